@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.29)
+project(ngdialect VERSION 0.1.0 LANGUAGES C CXX)
+
+option(NG_BUILD_PYTHON "Build the Python module" ON)
+option(NG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_package(MLIR REQUIRED CONFIG)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "ngdialect needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
+endif()
+find_package(nlohmann_json REQUIRED CONFIG)
+
+include(cmake/NgLibraries.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(NG_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
