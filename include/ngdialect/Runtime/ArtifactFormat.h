@@ -8,10 +8,10 @@
 //   arch         With native code, the architecture as `uname -m` spells it.
 //   cpuFeatures  With native code, the features that it may use, as LLVM spells them.
 //   inputs, outputs
-//                [{name, type, shape}]. `type` is bool, i8 .. i64, u8 .. u64, f16, bf16, f32 or f64.
-//                A dimension is a size, null if it is dynamic, or the name of a dynamic size, which
-//                is the same wherever it appears. An integer input that is used as an index also
-//                has `bound`, one more than its largest valid value.
+//                [{name, type, shape}]. `type` is bool, i8 .. i64, u8 .. u64, f16, bf16, f32 or
+//                f64. A dimension is a size, null if it is dynamic, or the name of a dynamic size,
+//                which is the same wherever it appears. An integer input that is used as an index
+//                also has `bound`, one more than its largest valid value.
 //   steps        [{name, kind}], one for each launch in the host program: the model's own name for
 //                the node, and what runs. A library call also has `library` and `description`.
 //   sources      The files other than the model's own that were read to compile it.

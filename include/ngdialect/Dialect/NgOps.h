@@ -1,0 +1,45 @@
+//===- NgOps.h - The ops of the ng dialect --------------------------------===//
+
+#ifndef NGDIALECT_DIALECT_NGOPS_H
+#define NGDIALECT_DIALECT_NGOPS_H
+
+#include "ngdialect/Dialect/NgDialect.h"
+#include "ngdialect/Dialect/ShapeRules.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace mlir::ng {
+
+class GraphBuilder;
+
+/// How a reduction combines two elements. On booleans, Max is `or` and Min is `and`.
+enum class Combiner { Sum, Product, Max, Min };
+
+/// An op that has a static `inferShapes`; see ShapeRules.
+template <typename ConcreteType>
+class InferShapes : public OpTrait::TraitBase<ConcreteType, InferShapes> {};
+
+/// An op that only selects and rearranges the elements of its first operand.
+template <typename ConcreteType>
+class Rearranges : public OpTrait::TraitBase<ConcreteType, Rearranges> {};
+
+// The shape rules that families of ops share.
+LogicalResult inferElementwise(ValueRange operands, ShapeRules &rules);
+LogicalResult inferComparison(ValueRange operands, ShapeRules &rules);
+LogicalResult inferReduction(Value input, ArrayRef<int64_t> axes, ShapeRules &rules);
+LogicalResult inferArgReduction(Value input, int64_t axis, Type indexType, ShapeRules &rules);
+LogicalResult inferPool(Value input, ArrayRef<int64_t> sizes, WindowAttr window, ShapeRules &rules);
+
+} // namespace mlir::ng
+
+#include "ngdialect/Dialect/NgInterfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "ngdialect/Dialect/NgOps.h.inc"
+
+#endif // NGDIALECT_DIALECT_NGOPS_H
