@@ -1,0 +1,24 @@
+find_package(Threads REQUIRED)
+
+# Apart from the library so that tests can reach what it hides.
+add_library(NgRuntimeObjects OBJECT
+  Artifact.cpp
+  Builtin.cpp
+  Context.cpp
+  Model.cpp
+  Processor.cpp
+  Runtime.cpp
+  SystemLinux.cpp
+  ThreadPool.cpp
+  TopK.cpp)
+set_target_properties(NgRuntimeObjects PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(NgRuntimeObjects
+  PUBLIC NgHeaders Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(NgRuntime SHARED)
+set_target_properties(NgRuntime PROPERTIES OUTPUT_NAME ngdialect-runtime)
+target_link_libraries(NgRuntime PUBLIC NgHeaders PRIVATE NgRuntimeObjects)
+# The pools' workers never exit, so the code that they run must never be unloaded.
+target_link_options(NgRuntime PRIVATE LINKER:-z,nodelete)
+target_link_options(NgRuntime PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

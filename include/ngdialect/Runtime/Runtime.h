@@ -1,0 +1,173 @@
+//===- Runtime.h - Loading and running compiled models --------------------===//
+//
+// The C API of libngdialect-runtime.so, which needs neither LLVM nor the compiler. A model is
+// immutable, so any number of threads may share it. A context holds what one call needs and serves
+// one thread at a time.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NGDIALECT_RUNTIME_RUNTIME_H
+#define NGDIALECT_RUNTIME_RUNTIME_H
+
+#include "ngdialect/Runtime/ABI.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum NgStatus {
+  NG_OK,
+  NG_INVALID_ARGUMENT,
+  /// The file is damaged, is no artifact, or is for another version of the runtime.
+  NG_INVALID_ARTIFACT,
+  /// This machine lacks a file, a module or a CPU feature.
+  NG_UNAVAILABLE,
+  NG_OUT_OF_MEMORY,
+  /// The model refused its inputs' values, or one of its steps failed.
+  NG_RUN_FAILED,
+} NgStatus;
+
+/// Says why this thread's latest failed call failed. Valid until its next failure.
+NG_API const char *ngGetLastError(void);
+
+/// The folder that holds the runtime, where it looks for modules.
+NG_API const char *ngGetModuleDirectory(void);
+
+//===----------------------------------------------------------------------===//
+// Tensors
+//===----------------------------------------------------------------------===//
+
+/// A bool is one byte that holds 0 or 1.
+typedef enum NgElementType {
+  NG_BOOL,
+  NG_I8,
+  NG_I16,
+  NG_I32,
+  NG_I64,
+  NG_U8,
+  NG_U16,
+  NG_U32,
+  NG_U64,
+  NG_F16,
+  NG_BF16,
+  NG_F32,
+  NG_F64,
+} NgElementType;
+
+/// A view of dense, row-major elements, which are aligned to their size.
+typedef struct NgTensor {
+  NgElementType type;
+  size_t rank;
+  const int64_t *shape;
+  const void *data;
+} NgTensor;
+
+/// The size of a dimension that each call decides.
+#define NG_DYNAMIC (-1)
+
+/// What a model declares about an input or an output.
+typedef struct NgTensorInfo {
+  const char *name;
+  NgElementType type;
+  size_t rank;
+  const int64_t *shape;
+  /// Null for each dimension but the named dynamic ones. Those of one name have one size.
+  const char *const *dimensionNames;
+  /// For an input that is used as an index, one more than its largest valid value. Otherwise 0.
+  int64_t bound;
+} NgTensorInfo;
+
+//===----------------------------------------------------------------------===//
+// Models
+//===----------------------------------------------------------------------===//
+
+typedef struct NgModel NgModel;
+
+/// A kernel or a library call.
+typedef struct NgStepInfo {
+  /// The model's own name for the node.
+  const char *name;
+  const char *kind;
+} NgStepInfo;
+
+typedef struct NgModelInfo {
+  const char *backend;
+  size_t threadCount;
+  const NgTensorInfo *inputs;
+  size_t inputCount;
+  const NgTensorInfo *outputs;
+  size_t outputCount;
+  const NgStepInfo *steps;
+  size_t stepCount;
+  /// The files other than the model's own that were read to compile it.
+  const char *const *sources;
+  size_t sourceCount;
+} NgModelInfo;
+
+#define NG_MAX_THREADS 1024
+
+/// Loads an artifact. It holds native code, so trust it as you would a shared library. Its weights
+/// are mapped: while the model lives, the file may be removed or replaced, but not written to.
+///
+/// A `threadCount` of 0 means as many threads as the affinity mask and the cgroup quota allow.
+/// Models with the same count share one pool.
+NG_API NgStatus ngModelLoad(const char *path, size_t threadCount, NgModel **model);
+
+/// The model's contexts must be gone. Accepts null.
+NG_API void ngModelDestroy(NgModel *model);
+
+/// The result lives as long as the model.
+NG_API const NgModelInfo *ngModelGetInfo(const NgModel *model);
+
+//===----------------------------------------------------------------------===//
+// Contexts
+//===----------------------------------------------------------------------===//
+
+typedef struct NgContext NgContext;
+
+/// All zeros is the default.
+typedef struct NgContextOptions {
+  /// If set, supplies each result's memory in place of the context, on the thread that runs the
+  /// call. The memory is aligned to NG_ALIGNMENT, overlaps no input, and stays the caller's even if
+  /// the call fails. `byteCount` is never 0. Returning null fails the call.
+  void *(*allocateOutput)(void *allocator, size_t output, size_t byteCount);
+  void *allocator;
+  /// Times each step.
+  bool profile;
+  /// Fills scratch memory and results with NaNs first, so that reading unwritten memory shows.
+  bool poison;
+} NgContextOptions;
+
+/// Totals over all of a context's calls.
+typedef struct NgStepProfile {
+  uint64_t runCount;
+  uint64_t nanoseconds;
+} NgStepProfile;
+
+/// `options` may be null.
+NG_API NgStatus ngContextCreate(const NgModel *model, const NgContextOptions *options,
+                                NgContext **context);
+
+/// Accepts null.
+NG_API void ngContextDestroy(NgContext *context);
+
+/// Binds an input for all later calls. The shape is copied and the data is not: keep it alive and
+/// unchanged during each call. On failure the earlier binding stays.
+NG_API NgStatus ngContextBindInput(NgContext *context, size_t index, const NgTensor *tensor);
+
+/// Calls the model. It allocates nothing once the context's buffers have grown to fit. After a
+/// failure the results are undefined, and the context remains usable.
+NG_API NgStatus ngContextRun(NgContext *context);
+
+/// Returns one tensor for each output of the latest call, valid until the next call. Their data
+/// may be bound as an input, and then stays intact for as long as it is bound.
+NG_API const NgTensor *ngContextGetOutputs(const NgContext *context);
+
+/// Returns one entry for each of the model's steps, or null unless the context profiles.
+NG_API const NgStepProfile *ngContextGetProfile(const NgContext *context);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif
+
+#endif // NGDIALECT_RUNTIME_RUNTIME_H

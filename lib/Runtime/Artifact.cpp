@@ -1,0 +1,147 @@
+//===- Artifact.cpp - Reading and validating an .ngx file -----------------===//
+
+#include "Artifact.h"
+
+#include "Failure.h"
+#include "Processor.h"
+#include "ngdialect/Runtime/ArtifactFormat.h"
+#include "ngdialect/Runtime/TensorTypes.h"
+
+#include <nlohmann/json.hpp>
+
+#include <bit>
+#include <cstring>
+
+using namespace ngdialect;
+using nlohmann::json;
+
+static_assert(std::endian::native == std::endian::little, "the header is read as it lies");
+
+static std::span<const char> getSection(std::span<const char> file, ArtifactSection section,
+                                        const char *name, uint64_t alignment = 1) {
+  if (section.size == 0)
+    return file.first(0);
+  if (section.offset > file.size() || section.size > file.size() - section.offset)
+    throw Failure(NG_INVALID_ARTIFACT, "the file is truncated: it has ", file.size(),
+                  " bytes, but needs ", section.size, " for its ", name, " from byte ",
+                  section.offset);
+  if (section.offset % alignment != 0)
+    throw Failure(NG_INVALID_ARTIFACT, "the header is damaged: it misaligns the ", name);
+  return file.subspan(section.offset, section.size);
+}
+
+static ArtifactHeader readHeader(std::span<const char> file) {
+  size_t magicSize = std::min(file.size(), kArtifactMagic.size());
+  if (!std::equal(file.begin(), file.begin() + magicSize, kArtifactMagic.begin()))
+    throw Failure(NG_INVALID_ARTIFACT, "not a compiled model");
+  ArtifactHeader header;
+  std::memcpy(&header, getSection(file, {0, sizeof(header)}, "header").data(), sizeof(header));
+  if (header.abiVersion != NG_ABI_VERSION)
+    throw Failure(NG_INVALID_ARTIFACT, "compiled for version ", header.abiVersion,
+                  " of the runtime's ABI, but this is version ", NG_ABI_VERSION,
+                  "; compile the model again");
+  return header;
+}
+
+static const json::array_t &getArray(const json &object, const char *key) {
+  return object.at(key).get_ref<const json::array_t &>();
+}
+
+static void checkProcessor(const json &metadata) {
+  std::string wanted = metadata.at("arch"), actual = sys::getArchitecture();
+  if (wanted != actual)
+    throw Failure(NG_UNAVAILABLE, "compiled for ", wanted, ", but this machine is ", actual);
+  std::string missing;
+  for (std::string feature : getArray(metadata, "cpuFeatures"))
+    if (lacksCpuFeature(feature.starts_with('+') ? feature.substr(1) : feature))
+      missing += (missing.empty() ? "" : ", ") + feature;
+  if (!missing.empty())
+    throw Failure(NG_UNAVAILABLE, "compiled for a CPU with ", missing,
+                  ", which this one lacks; compile the model again with a suitable --cpu");
+}
+
+/// A module's name becomes part of a path.
+static std::string readModuleName(const json &value) {
+  std::string name = value;
+  if (name.find('/') != std::string::npos)
+    throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: no module is named ", value);
+  return name;
+}
+
+class Artifact::MetadataReader {
+public:
+  explicit MetadataReader(Artifact &artifact) : artifact(artifact) {}
+
+  void read(const json &metadata) {
+    artifact.backend = keep(metadata.at("backend"));
+    if (metadata.contains("engine"))
+      artifact.engine = readModuleName(metadata["engine"]);
+    else
+      checkProcessor(metadata);
+    for (const json &input : getArray(metadata, "inputs"))
+      artifact.inputs.push_back(readTensor(input));
+    for (const json &output : getArray(metadata, "outputs"))
+      artifact.outputs.push_back(readTensor(output));
+    if (metadata.contains("steps"))
+      readSteps(getArray(metadata, "steps"));
+    if (metadata.contains("sources"))
+      for (const json &source : getArray(metadata, "sources"))
+        artifact.sources.push_back(keep(source));
+  }
+
+private:
+  const char *keep(const json &string) {
+    return artifact.strings.emplace_back(string.get<std::string>()).c_str();
+  }
+
+  NgTensorInfo readTensor(const json &tensor) {
+    std::optional<NgElementType> type = findElementType(tensor.at("type").get<std::string>());
+    if (!type)
+      throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: unknown type ", tensor["type"]);
+    std::vector<int64_t> &shape = artifact.shapes.emplace_back();
+    std::vector<const char *> &names = artifact.dimensionNames.emplace_back();
+    for (const json &dimension : getArray(tensor, "shape")) {
+      bool isDynamic = dimension.is_null() || dimension.is_string();
+      if (!isDynamic && (!dimension.is_number_unsigned() || dimension.get<int64_t>() < 0))
+        throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: bad dimension ", dimension);
+      shape.push_back(isDynamic ? NG_DYNAMIC : dimension.get<int64_t>());
+      names.push_back(dimension.is_string() ? keep(dimension) : nullptr);
+    }
+    return {.name = keep(tensor.at("name")),
+            .type = *type,
+            .rank = shape.size(),
+            .shape = shape.data(),
+            .dimensionNames = names.data(),
+            .bound = tensor.value("bound", int64_t(0))};
+  }
+
+  void readSteps(const json::array_t &steps) {
+    std::map<std::string, std::vector<size_t>> stepsByLibrary;
+    for (const json &step : steps) {
+      if (step.contains("library"))
+        stepsByLibrary[readModuleName(step["library"])].push_back(artifact.steps.size());
+      artifact.steps.push_back({keep(step.at("name")), keep(step.at("kind"))});
+    }
+    for (const auto &[library, indexes] : stepsByLibrary) {
+      json descriptions = json::array();
+      for (size_t index : indexes)
+        descriptions.push_back(steps[index].at("description"));
+      artifact.libraries.push_back({library, indexes, descriptions.dump()});
+    }
+  }
+
+  Artifact &artifact;
+};
+
+Artifact::Artifact(const char *path) : file(path) {
+  std::span<const char> bytes = file.getBytes();
+  ArtifactHeader header = readHeader(bytes);
+  std::span<const char> metadata = getSection(bytes, header.metadata, "metadata");
+  code = getSection(bytes, header.code, "code", kArtifactPageSize);
+  weights = getSection(bytes, header.weights, "weights", kArtifactPageSize);
+  try {
+    MetadataReader(*this).read(json::parse(metadata.begin(), metadata.end()));
+  } catch (const json::exception &error) {
+    throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: ", error.what());
+  }
+}

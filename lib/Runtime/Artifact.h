@@ -1,0 +1,51 @@
+//===- Artifact.h - A validated .ngx file ---------------------------------===//
+
+#ifndef NGDIALECT_LIB_RUNTIME_ARTIFACT_H
+#define NGDIALECT_LIB_RUNTIME_ARTIFACT_H
+
+#include "System.h"
+#include "ngdialect/Runtime/Runtime.h"
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace ngdialect {
+
+/// The steps that one library runs.
+struct LibrarySteps {
+  std::string library;
+  /// Indexes into the artifact's steps.
+  std::vector<size_t> steps;
+  /// A JSON array with an element for each of `steps`.
+  std::string descriptions;
+};
+
+/// The contents of an artifact that this machine can run. Opening one executes none of it.
+class Artifact {
+public:
+  explicit Artifact(const char *path);
+
+  std::span<const char> code;
+  std::span<const char> weights;
+  const char *backend = nullptr;
+  std::optional<std::string> engine;
+  std::vector<NgTensorInfo> inputs;
+  std::vector<NgTensorInfo> outputs;
+  std::vector<NgStepInfo> steps;
+  std::vector<LibrarySteps> libraries;
+  std::vector<const char *> sources;
+
+private:
+  class MetadataReader;
+
+  sys::MappedFile file;
+  // What the C structures above point to. A deque never moves its elements.
+  std::deque<std::string> strings;
+  std::deque<std::vector<int64_t>> shapes;
+  std::deque<std::vector<const char *>> dimensionNames;
+};
+
+} // namespace ngdialect
+
+#endif // NGDIALECT_LIB_RUNTIME_ARTIFACT_H

@@ -1,0 +1,80 @@
+//===- Builtin.cpp - The library that is part of the runtime --------------===//
+
+#include "Builtin.h"
+
+#include "TopK.h"
+#include "ngdialect/Runtime/TensorTypes.h"
+
+#include <nlohmann/json.hpp>
+
+using namespace ngdialect;
+using nlohmann::json;
+
+namespace {
+struct Plan {
+  NgThreads &threads;
+  std::vector<TopK> steps;
+};
+
+struct State {
+  const Plan &plan;
+  std::vector<TopK::Candidate> scratch;
+};
+} // namespace
+
+/// Returns the result of `action` or, having reported what it threw, null or false.
+template <typename Action>
+static auto reportExceptions(NgErrorSink *errors, Action action) -> decltype(action()) {
+  try {
+    return action();
+  } catch (const std::exception &error) {
+    errors->report(errors, error.what());
+    return {};
+  }
+}
+
+static TopK readTopK(const json &description) {
+  auto type = findElementType(description.value("type", ""));
+  auto indexType = findElementType(description.value("indexType", ""));
+  if (description.at("op") != "top_k" || !type || (indexType != NG_I32 && indexType != NG_I64))
+    throw std::invalid_argument("unknown step " + description.dump());
+  return {*type, *indexType, description.at("largest"), description.at("tiesToLast")};
+}
+
+static void *createPlan(const char *descriptions, const char *weights, NgThreads *threads,
+                        NgErrorSink *errors) {
+  return reportExceptions(errors, [&] {
+    std::vector<TopK> steps;
+    for (const json &description : json::parse(descriptions))
+      steps.push_back(readTopK(description));
+    return new Plan{*threads, std::move(steps)};
+  });
+}
+
+static void *createState(void *plan, NgErrorSink *errors) {
+  return reportExceptions(errors, [&] { return new State{*static_cast<Plan *>(plan)}; });
+}
+
+static bool run(void *state, int64_t position, const NgWord *arguments, NgErrorSink *errors) {
+  State &self = *static_cast<State *>(state);
+  TopK::Operands operands = {.input = reinterpret_cast<const void *>(arguments[0]),
+                             .indices = reinterpret_cast<void *>(arguments[1]),
+                             .values = reinterpret_cast<void *>(arguments[2]),
+                             .outer = arguments[3],
+                             .axisSize = arguments[4],
+                             .inner = arguments[5],
+                             .k = arguments[6]};
+  return reportExceptions(errors, [&] {
+    self.plan.steps[position].run(operands, self.plan.threads, self.scratch);
+    return true;
+  });
+}
+
+const NgLibrary ngdialect::kBuiltinLibrary = {
+    .abiVersion = NG_ABI_VERSION,
+    .createPlan = createPlan,
+    .destroyPlan = [](void *plan) { delete static_cast<Plan *>(plan); },
+    .createState = createState,
+    .destroyState = [](void *state) { delete static_cast<State *>(state); },
+    .run = run,
+};

@@ -1,0 +1,211 @@
+//===- Context.cpp - Binding inputs and serving the host program ----------===//
+
+#include "Context.h"
+
+#include "ThreadPool.h"
+#include "ngdialect/Runtime/ErrorMessage.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+using namespace ngdialect;
+
+/// With fewer work items than this, a hand-off costs more than it saves.
+constexpr int64_t kMinItemsToShare = 4;
+
+namespace {
+/// Adds its own lifetime to a step's profile, if there is one.
+class StepTimer {
+  using Clock = std::chrono::steady_clock;
+
+public:
+  explicit StepTimer(NgStepProfile *profile) : profile(profile) {
+    if (profile)
+      start = Clock::now();
+  }
+
+  ~StepTimer() {
+    if (!profile)
+      return;
+    ++profile->runCount;
+    profile->nanoseconds += std::chrono::nanoseconds(Clock::now() - start).count();
+  }
+
+private:
+  NgStepProfile *profile;
+  Clock::time_point start;
+};
+} // namespace
+
+char *Buffer::reserve(size_t byteCount) {
+  if (byteCount > capacity) {
+    // Releasing first keeps the peak down.
+    memory.reset();
+    memory = sys::allocate(byteCount);
+    capacity = memory ? byteCount : 0;
+  }
+  return memory.get();
+}
+
+template <auto Method, typename Result, typename... Arguments>
+Result NgContext::serve(NgCall *call, Arguments... arguments) noexcept {
+  auto *context = static_cast<NgContext *>(call);
+  try {
+    return (context->*Method)(arguments...);
+  } catch (...) {
+    if (!context->failure)
+      context->failure = std::current_exception();
+    return Result();
+  }
+}
+
+NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
+    : NgCall{.weights = model.artifact.weights.data(),
+             .getArena = serve<&NgContext::provideArena>,
+             .getOutput = serve<&NgContext::provideOutput>,
+             .launch = serve<&NgContext::launchKernel>,
+             .callLibrary = serve<&NgContext::runLibraryStep>,
+             .fail = serve<&NgContext::refuseInputs>},
+      model(model), options(options), profile(options.profile ? model.info.stepCount : 0) {
+  for (const NgTensorInfo &info : model.artifact.inputs)
+    bindings.push_back({nullptr, inputShapes.emplace_back(info.rank).data()});
+  inputs = bindings.data();
+  for (const NgTensorInfo &info : model.artifact.outputs) {
+    outputStorage.push_back({std::vector<int64_t>(info.rank)});
+    outputs.push_back({info.type, info.rank, outputStorage.back().shape.data(), nullptr});
+  }
+  for (const auto &[library, plan] : model.plans) {
+    ErrorMessage error;
+    if (!libraryStates.emplace_back(library->createState(plan.get(), &error),
+                                    library->destroyState))
+      throw Failure(NG_UNAVAILABLE, error.text);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// What the application calls
+//===----------------------------------------------------------------------===//
+
+static bool conforms(const NgTensor &tensor, const NgTensorInfo &info) {
+  return tensor.type == info.type &&
+         std::ranges::equal(getShape(tensor), getShape(info), [](int64_t actual, int64_t declared) {
+           return actual == declared || declared == NG_DYNAMIC;
+         });
+}
+
+void NgContext::bindInput(size_t input, const NgTensor &tensor) {
+  if (input >= bindings.size())
+    throw Failure(NG_INVALID_ARGUMENT, "no input ", input, ": the model has ", bindings.size());
+  const NgTensorInfo &info = model.info.inputs[input];
+  auto refuse = [&](const auto &...reason) {
+    throw Failure(NG_INVALID_ARGUMENT, "input '", info.name, "' ", reason...);
+  };
+  if (size_t(tensor.type) >= kElementTraits.size())
+    refuse("has an unknown element type");
+  std::optional<size_t> byteCount = getByteCount(tensor.type, getShape(tensor));
+  if (!byteCount || !conforms(tensor, info))
+    refuse("must be ", formatType(info), ", but is ", formatType(tensor));
+
+  alignas(NG_ALIGNMENT) static constexpr char kNoElements[1] = {};
+  const void *data = *byteCount ? tensor.data : kNoElements;
+  if (!data)
+    refuse("has no data");
+  if (uintptr_t(data) & (kElementTraits[info.type].size - 1))
+    refuse("is not aligned to the size of its elements");
+  bindings[input].data = data;
+  std::ranges::copy(getShape(tensor), inputShapes[input].begin());
+}
+
+void NgContext::checkBindings() const {
+  const NgTensorInfo *infos = model.info.inputs;
+  for (size_t input = 0; input < bindings.size(); ++input)
+    if (!bindings[input].data)
+      throw Failure(NG_INVALID_ARGUMENT, "input '", infos[input].name, "' is not bound");
+  for (auto [first, second] : model.equalDimensions) {
+    int64_t firstSize = inputShapes[first.input][first.axis];
+    if (firstSize == inputShapes[second.input][second.axis])
+      continue;
+    const NgTensorInfo &info = infos[second.input];
+    throw Failure(NG_INVALID_ARGUMENT, "input '", info.name, "' must be ", formatType(info),
+                  ", but is ", formatType(info.type, inputShapes[second.input]), ": input '",
+                  infos[first.input].name, "' makes ", info.dimensionNames[second.axis], " ",
+                  firstSize);
+  }
+}
+
+void NgContext::run() {
+  checkBindings();
+  model.runHostProgram(this);
+  ++index;
+  if (failure)
+    std::rethrow_exception(std::exchange(failure, nullptr));
+}
+
+//===----------------------------------------------------------------------===//
+// What the host program calls
+//===----------------------------------------------------------------------===//
+
+void *NgContext::prepareMemory(void *memory, size_t byteCount) const {
+  if (!memory)
+    throw Failure(NG_OUT_OF_MEMORY, "cannot allocate ", byteCount, " bytes");
+  // All ones is a NaN in every floating-point type.
+  return options.poison ? std::memset(memory, 0xff, byteCount) : memory;
+}
+
+void *NgContext::provideArena(int64_t byteCount) {
+  if (byteCount < 0)
+    throw Failure(NG_OUT_OF_MEMORY, "the size of the model's scratch memory overflows");
+  size_t size = std::max<size_t>(byteCount, 1);
+  return prepareMemory(arena.reserve(size), size);
+}
+
+Buffer &NgContext::findUnboundBuffer(std::vector<Buffer> &buffers) const {
+  for (Buffer &buffer : buffers)
+    if (std::ranges::none_of(bindings, [&](NgInput input) { return buffer.contains(input.data); }))
+      return buffer;
+  return buffers.emplace_back();
+}
+
+void *NgContext::provideOutput(int64_t output, const int64_t *shape) {
+  NgTensor &tensor = outputs[output];
+  OutputStorage &storage = outputStorage[output];
+  std::copy_n(shape, tensor.rank, storage.shape.begin());
+  std::optional<size_t> byteCount = getByteCount(tensor.type, storage.shape);
+  if (!byteCount)
+    throw Failure(NG_RUN_FAILED, "output '", model.info.outputs[output].name, "' cannot be ",
+                  formatType(tensor));
+  size_t size = std::max<size_t>(*byteCount, 1);
+  void *memory = options.allocateOutput ? options.allocateOutput(options.allocator, output, size)
+                                        : findUnboundBuffer(storage.buffers).reserve(size);
+  tensor.data = memory;
+  return prepareMemory(memory, size);
+}
+
+void NgContext::launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments) {
+  StepTimer timer(getStepProfile(step));
+  int64_t itemCount = kernel(arguments, 0, 0);
+  auto runItems = [=](int64_t begin, int64_t end) { kernel(arguments, begin, end); };
+  if (itemCount < kMinItemsToShare)
+    runItems(0, itemCount);
+  else
+    parallelFor(model.threads, itemCount, runItems);
+}
+
+bool NgContext::runLibraryStep(int64_t step, const NgWord *arguments) {
+  StepTimer timer(getStepProfile(step));
+  auto [plan, position] = model.planPositions[step];
+  ErrorMessage error;
+  if (!model.plans[plan].library->run(libraryStates[plan].get(), position, arguments, &error))
+    throw Failure(NG_RUN_FAILED, "node '", model.info.steps[step].name, "': ", error.text);
+  return true;
+}
+
+void NgContext::refuseInputs(const char *message, int64_t first, int64_t second) {
+  std::string text = message;
+  for (int64_t value : {first, second})
+    if (size_t position = text.find("{}"); position != std::string::npos)
+      text.replace(position, 2, std::to_string(value));
+  throw Failure(NG_RUN_FAILED, text);
+}

@@ -1,0 +1,75 @@
+//===- Context.h - One thread's calls of a model --------------------------===//
+
+#ifndef NGDIALECT_LIB_RUNTIME_CONTEXT_H
+#define NGDIALECT_LIB_RUNTIME_CONTEXT_H
+
+#include "Failure.h"
+#include "Model.h"
+#include "ngdialect/Runtime/TensorTypes.h"
+
+namespace ngdialect {
+
+/// Memory that only grows, and does not keep its contents when it does.
+class Buffer {
+public:
+  /// Returns null if there is no memory.
+  char *reserve(size_t byteCount);
+  bool contains(const void *address) const {
+    return uintptr_t(address) - uintptr_t(memory.get()) < capacity;
+  }
+
+private:
+  sys::Memory memory;
+  size_t capacity = 0;
+};
+
+} // namespace ngdialect
+
+struct NgContext : private NgCall {
+  NgContext(const NgModel &model, const NgContextOptions &options);
+
+  void bindInput(size_t input, const NgTensor &tensor);
+  void run();
+
+  const NgTensor *getOutputs() const { return outputs.data(); }
+  const NgStepProfile *getProfile() const { return options.profile ? profile.data() : nullptr; }
+
+private:
+  struct OutputStorage {
+    std::vector<int64_t> shape;
+    /// More than one only if earlier results have been bound as inputs.
+    std::vector<ngdialect::Buffer> buffers;
+  };
+
+  /// The C function that calls a member function, and records what that throws.
+  template <auto Method, typename Result, typename... Arguments>
+  static Result serve(NgCall *call, Arguments... arguments) noexcept;
+
+  // What the host program calls.
+  void *provideArena(int64_t byteCount);
+  void *provideOutput(int64_t output, const int64_t *shape);
+  void launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments);
+  bool runLibraryStep(int64_t step, const NgWord *arguments);
+  void refuseInputs(const char *message, int64_t first, int64_t second);
+
+  void checkBindings() const;
+  ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
+  void *prepareMemory(void *memory, size_t byteCount) const;
+  NgStepProfile *getStepProfile(int64_t step) { return options.profile ? &profile[step] : nullptr; }
+
+  const NgModel &model;
+  const NgContextOptions options;
+  /// An input's data is null until it is bound.
+  std::vector<NgInput> bindings;
+  std::vector<std::vector<int64_t>> inputShapes;
+  std::vector<NgTensor> outputs;
+  std::vector<OutputStorage> outputStorage;
+  ngdialect::Buffer arena;
+  /// One for each of the model's plans.
+  std::vector<ngdialect::ModuleObject> libraryStates;
+  std::vector<NgStepProfile> profile;
+  /// The first thing to go wrong in the current call.
+  std::exception_ptr failure;
+};
+
+#endif // NGDIALECT_LIB_RUNTIME_CONTEXT_H
