@@ -1,0 +1,10 @@
+# What the tools and the Python module share. It opens the compiler library only when it must.
+add_library(NgDriver STATIC
+  ArtifactCache.cpp
+  CommandLine.cpp
+  Compile.cpp
+  Model.cpp
+  Npy.cpp
+  Tensor.cpp)
+set_target_properties(NgDriver PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,79 @@
+//===- Model.h - Owning handles for the runtime's objects -----------------===//
+
+#ifndef NGDIALECT_DRIVER_MODEL_H
+#define NGDIALECT_DRIVER_MODEL_H
+
+#include "ngdialect/Runtime/Runtime.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+
+namespace ngdialect {
+
+/// Makes the error `file: message`.
+llvm::Error makeFileError(const llvm::Twine &file, const llvm::Twine &message);
+
+/// A loaded artifact, which threads may share.
+class Model {
+public:
+  /// `name` stands for the model in messages. A `threadCount` of 0 uses every available CPU.
+  static llvm::Expected<Model> load(const std::string &path, llvm::StringRef name,
+                                    size_t threadCount);
+
+  llvm::StringRef getName() const { return name; }
+  llvm::StringRef getBackend() const { return info->backend; }
+  size_t getThreadCount() const { return info->threadCount; }
+  llvm::ArrayRef<NgTensorInfo> getInputs() const { return {info->inputs, info->inputCount}; }
+  llvm::ArrayRef<NgTensorInfo> getOutputs() const { return {info->outputs, info->outputCount}; }
+  llvm::ArrayRef<NgStepInfo> getSteps() const { return {info->steps, info->stepCount}; }
+  llvm::ArrayRef<const char *> getSources() const { return {info->sources, info->sourceCount}; }
+
+  /// Returns the position of the input that has this name or, failing that, this number.
+  llvm::Expected<size_t> findInput(llvm::StringRef inputName) const;
+
+private:
+  friend class Context;
+
+  Model(NgModel *model, llvm::StringRef name)
+      : handle(model, ngModelDestroy), info(ngModelGetInfo(model)), name(name) {}
+
+  std::shared_ptr<NgModel> handle;
+  const NgModelInfo *info;
+  std::string name;
+};
+
+/// Calls a model, which it keeps alive, for one thread at a time.
+class Context {
+public:
+  static llvm::Expected<Context> create(const Model &model, const NgContextOptions &options = {});
+
+  const Model &getModel() const { return model; }
+
+  llvm::Error bindInput(size_t index, const NgTensor &tensor) {
+    return check(ngContextBindInput(handle.get(), index, &tensor));
+  }
+  llvm::Error run() { return check(ngContextRun(handle.get())); }
+
+  /// Valid until the next call.
+  llvm::ArrayRef<NgTensor> getOutputs() const {
+    return {ngContextGetOutputs(handle.get()), model.getOutputs().size()};
+  }
+  /// Empty unless the context profiles.
+  llvm::ArrayRef<NgStepProfile> getProfile() const;
+
+private:
+  explicit Context(const Model &model) : model(model) {}
+
+  llvm::Error check(NgStatus status) const {
+    return status == NG_OK ? llvm::Error::success() : makeFileError(model.name, ngGetLastError());
+  }
+
+  Model model;
+  std::unique_ptr<NgContext, void (*)(NgContext *)> handle = {nullptr, ngContextDestroy};
+};
+
+} // namespace ngdialect
+
+#endif // NGDIALECT_DRIVER_MODEL_H

@@ -1,0 +1,48 @@
+//===- Model.cpp - Owning handles for the runtime's objects ---------------===//
+
+#include "ngdialect/Driver/Model.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace ngdialect;
+
+Error ngdialect::makeFileError(const Twine &file, const Twine &message) {
+  return createStringError(file + ": " + message);
+}
+
+Expected<Model> Model::load(const std::string &path, StringRef name, size_t threadCount) {
+  NgModel *model;
+  if (ngModelLoad(path.c_str(), threadCount, &model) != NG_OK)
+    return makeFileError(name, ngGetLastError());
+  return Model(model, name);
+}
+
+Expected<size_t> Model::findInput(StringRef inputName) const {
+  auto names =
+      map_range(getInputs(), [](const NgTensorInfo &info) { return StringRef(info.name); });
+  size_t count = getInputs().size();
+  size_t position = find(names, inputName) - names.begin();
+  if (position < count || (to_integer(inputName, position, 10) && position < count))
+    return position;
+
+  // A model that takes its weights as inputs has hundreds.
+  constexpr size_t kMaxListed = 8;
+  std::string listed = join(names.begin(), names.begin() + std::min(count, kMaxListed), ", ");
+  return makeFileError(name, "no input is named '" + inputName + "'; the model has " +
+                                 (count ? listed : "none") + (count > kMaxListed ? ", ..." : ""));
+}
+
+Expected<Context> Context::create(const Model &model, const NgContextOptions &options) {
+  Context context(model);
+  NgContext *created;
+  if (Error error = context.check(ngContextCreate(model.handle.get(), &options, &created)))
+    return error;
+  context.handle.reset(created);
+  return context;
+}
+
+ArrayRef<NgStepProfile> Context::getProfile() const {
+  const NgStepProfile *profile = ngContextGetProfile(handle.get());
+  return {profile, profile ? model.getSteps().size() : 0};
+}
