@@ -1,1 +1,2 @@
+add_subdirectory(ng-compile)
 add_subdirectory(ng-run)

@@ -1,0 +1,24 @@
+//===- Main.cpp - ng-compile: compiles a model to an artifact -------------===//
+
+#include "ngdialect/Driver/CommandLine.h"
+
+using namespace llvm;
+using namespace ngdialect;
+
+int main(int argc, char **argv) {
+  ModelFlags flags;
+  cl::opt<std::string> output("o", cl::Required, cl::desc("The artifact to write"),
+                              cl::value_desc("OUT.ngx"), cl::cat(getToolCategory()));
+  cl::opt<std::string> cpu(
+      "cpu", cl::desc("The processor to compile for, such as x86-64-v3 (default: this one)"),
+      cl::value_desc("name"), cl::init(CompileOptions().cpu), cl::cat(getToolCategory()));
+
+  return runTool(argc, argv, "Compiles a model to an .ngx file, which needs only the runtime\n",
+                 [&] {
+                   if (!ModelSource{output}.isArtifact())
+                     return makeFileError(output, "the name of a compiled model must end in .ngx");
+                   CompileOptions options = flags.getOptions();
+                   options.cpu = cpu;
+                   return compileToFile(flags.getSource(), options, output);
+                 });
+}

@@ -1,0 +1,123 @@
+//===- Main.cpp - ng-run: runs a model ------------------------------------===//
+
+#include "Compare.h"
+#include "Inputs.h"
+#include "Outputs.h"
+#include "Timing.h"
+#include "ngdialect/Driver/CommandLine.h"
+
+using namespace llvm;
+using namespace ngdialect;
+
+namespace {
+struct Flags {
+  Tolerance getTolerance() const {
+    auto ifGiven = [](const cl::opt<double> &flag) {
+      return flag.getNumOccurrences() ? std::optional<double>(flag) : std::nullopt;
+    };
+    return {ifGiven(rtol), ifGiven(atol)};
+  }
+
+  ModelFlags model;
+  cl::cat category{getToolCategory()};
+  cl::list<std::string> inputs{"input", cl::desc("An input (default: seeded random values)"),
+                               cl::value_desc("[NAME=]FILE.npy"), category};
+  cl::opt<std::string> outputDir{"output-dir", cl::desc("Write DIR/output_0.npy and so on"),
+                                 cl::value_desc("DIR"), category};
+  cl::opt<unsigned> threads{"threads", cl::desc("How many threads to use (default: one a CPU)"),
+                            cl::value_desc("N"), category};
+  cl::opt<bool> bench{"bench", cl::desc("Time the call"), category};
+  cl::opt<bool> profile{"profile", cl::desc("Time each step"), category};
+  cl::opt<bool> check{
+      "check", cl::desc("Compare with the interpreter, and name the first node that differs"),
+      category};
+  cl::opt<std::string> expect{"expect", cl::desc("Compare with DIR/output_0.npy and so on"),
+                              cl::value_desc("DIR"), category};
+  cl::opt<double> rtol{"rtol", cl::desc("Relative tolerance of comparisons (f32 default: 1e-4)"),
+                       category};
+  cl::opt<double> atol{"atol", cl::desc("Absolute tolerance of comparisons (f32 default: 1e-4)"),
+                       category};
+  cl::opt<bool> json{"json", cl::desc("Report in JSON"), category};
+  cl::opt<bool> poison{"poison", cl::desc("Fill memory with NaNs before each call"), cl::Hidden,
+                       category};
+};
+} // namespace
+
+/// A model that leaves an input's rank open compiles only for given shapes. If it takes the files'
+/// shapes to succeed, they are left in `options`.
+static Expected<Model> loadForInputs(const Flags &flags, ArrayRef<InputFile> files,
+                                     CompileOptions &options) {
+  ModelSource source = flags.model.getSource();
+  Expected<Model> model = loadModel(source, options, flags.threads);
+  if (model || source.isArtifact() || files.empty() || !options.inputShapes.empty())
+    return model;
+  consumeError(model.takeError());
+  options.inputShapes = getInputShapes(files);
+  return loadModel(source, options, flags.threads);
+}
+
+/// Refuses options that need the model's source, rather than ignoring them.
+static Error checkArtifactFlags(const Flags &flags, const Model &model) {
+  if (flags.check || flags.model.noFoldConstants)
+    return makeFileError(model.getName(), Twine(flags.check ? "--check" : "--no-fold-constants") +
+                                              " needs the original model, not a compiled one");
+  if (flags.model.backend.getNumOccurrences() && flags.model.backend != model.getBackend())
+    return makeFileError(model.getName(), "compiled for the back end '" + model.getBackend() +
+                                              "', not '" + flags.model.backend + "'");
+  return Error::success();
+}
+
+static Error run(const Flags &flags, Report &report) {
+  ModelSource source = flags.model.getSource();
+  CompileOptions options = flags.model.getOptions();
+  Expected<std::vector<InputFile>> files = readInputFiles(flags.inputs);
+  if (!files)
+    return files.takeError();
+  Expected<Model> model = loadForInputs(flags, *files, options);
+  if (!model)
+    return model.takeError();
+  if (source.isArtifact())
+    if (Error error = checkArtifactFlags(flags, *model))
+      return error;
+  report.addField("backend", model->getBackend().str());
+  report.addField("threads", model->getThreadCount());
+  report.addField("randomInputs", files->empty() && !model->getInputs().empty());
+
+  Expected<std::vector<Tensor>> inputs = files->empty()
+                                             ? makeRandomInputs(*model, options.inputShapes, report)
+                                             : arrangeInputs(*model, std::move(*files));
+  if (!inputs)
+    return inputs.takeError();
+  Expected<Context> context = runOnInputs(*model, *inputs, {.poison = flags.poison});
+  if (!context)
+    return context.takeError();
+
+  if (flags.outputDir.empty() || flags.json)
+    summarizeOutputs(*context, report);
+  if (!flags.outputDir.empty())
+    if (Error error = saveOutputs(*context, flags.outputDir))
+      return error;
+  if (!flags.expect.empty())
+    if (Error error = compareWithFiles(*context, flags.expect, flags.getTolerance(), report))
+      return error;
+  if (flags.check)
+    if (Error error = compareWithInterpreter(*context, source, options, *inputs,
+                                             flags.getTolerance(), report))
+      return error;
+  if (flags.bench)
+    if (Error error = benchmark(*context, report))
+      return error;
+  return flags.profile ? profile(*model, *inputs, report) : Error::success();
+}
+
+int main(int argc, char **argv) {
+  Flags flags;
+  return runTool(argc, argv, "Runs a model: .onnx, .json, .cpio, .mlir, .mlirbc or .ngx\n", [&] {
+    Report report;
+    Error error = run(flags, report);
+    if (error)
+      report.addField("error", json::fixUTF8(toStringWithoutConsuming(error)));
+    std::move(report).print(outs(), flags.json);
+    return error;
+  });
+}

@@ -1,0 +1,20 @@
+//===- Timing.h - Timing whole calls and their steps ----------------------===//
+
+#ifndef NGDIALECT_TOOLS_NG_RUN_TIMING_H
+#define NGDIALECT_TOOLS_NG_RUN_TIMING_H
+
+#include "Report.h"
+#include "ngdialect/Driver/Model.h"
+#include "ngdialect/Driver/Tensor.h"
+
+namespace ngdialect {
+
+/// Repeats the context's call for about a second, and reports how long one takes.
+llvm::Error benchmark(Context &context, Report &report);
+
+/// Repeats a call for about a second, and reports the steps from the slowest to the fastest.
+llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, Report &report);
+
+} // namespace ngdialect
+
+#endif // NGDIALECT_TOOLS_NG_RUN_TIMING_H
