@@ -1,0 +1,72 @@
+//===- Module.cpp - The extension module ngdialect._native ----------------===//
+//
+// ngdialect/_native.pyi declares the same names for type checkers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CallableModel.h"
+#include "Errors.h"
+#include "ngdialect/Driver/Compile.h"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+using namespace ngdialect;
+namespace nb = nanobind;
+
+using InputShapes = std::map<std::string, std::vector<int64_t>>;
+
+static std::unique_ptr<CallableModel> load(std::string path, std::optional<nb::bytes> data,
+                                           std::string backend, size_t threads,
+                                           const InputShapes &inputShapes, std::string cpu,
+                                           bool foldConstants) {
+  ModelSource source = {std::move(path)};
+  if (data)
+    source.data.emplace(data->c_str(), data->size());
+  CompileOptions options = {
+      .backend = std::move(backend), .cpu = std::move(cpu), .foldConstants = foldConstants};
+  for (const auto &[input, shape] : inputShapes)
+    options.inputShapes.push_back(formatInputShape(input, shape));
+  nb::gil_scoped_release release;
+  return std::make_unique<CallableModel>(valueOrThrow(loadModel(source, options, threads)));
+}
+
+static nb::list describe(llvm::ArrayRef<NgTensorInfo> infos) {
+  nb::object makeInfo = nb::module_::import_("ngdialect").attr("TensorInfo");
+  nb::list descriptions;
+  for (const NgTensorInfo &info : infos) {
+    nb::list shape;
+    for (auto [axis, size] : llvm::enumerate(getShape(info))) {
+      if (const char *name = info.dimensionNames[axis])
+        shape.append(name);
+      else
+        shape.append(size == NG_DYNAMIC ? nb::none() : nb::cast(size));
+    }
+    descriptions.append(makeInfo(info.name, getDtype(info.type), nb::tuple(shape)));
+  }
+  return descriptions;
+}
+
+NB_MODULE(_native, module) {
+  importNumPy();
+  module.attr("__version__") = NG_VERSION;
+  nb::exception<Exception>(module, "Error").attr("__module__") = "ngdialect";
+
+  nb::class_<CallableModel>(module, "Model", "A compiled model. Call it like a function.")
+      .def("__call__", [](CallableModel &self, const nb::args &positional,
+                          const nb::kwargs &named) { return self.call(positional, named); })
+      .def_prop_ro("inputs",
+                   [](CallableModel &self) { return describe(self.getModel().getInputs()); })
+      .def_prop_ro("outputs",
+                   [](CallableModel &self) { return describe(self.getModel().getOutputs()); })
+      .def_prop_ro("backend",
+                   [](CallableModel &self) { return self.getModel().getBackend().str(); })
+      .def_prop_ro("threads", [](CallableModel &self) { return self.getModel().getThreadCount(); });
+
+  using namespace nb::literals;
+  module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
+             "cpu"_a, "fold_constants"_a);
+}

@@ -1,0 +1,57 @@
+"""Compiles trained models to native code, and runs them on NumPy arrays."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._native import Error, Model, __version__
+
+__all__ = ["Error", "Model", "TensorInfo", "__version__", "compile"]
+
+_DYNAMIC = -1
+
+type _Shape = Sequence[int | None]
+
+
+class TensorInfo(NamedTuple):
+    """An input or output of a model. A dynamic dimension is its name, or None if it has none."""
+
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int | str | None, ...]
+
+
+def compile(
+    model: str | os.PathLike[str] | bytes,
+    backend: str = "cpu",
+    *,
+    threads: int | None = None,
+    input_shapes: Mapping[str, _Shape] | Mapping[int, _Shape] | None = None,
+    cpu: str = "native",
+    fold_constants: bool = True,
+) -> Model:
+    """Compiles a model, or finds it in the cache, and returns it as a function.
+
+    Args:
+        model: A model's path or contents. A path that ends in `.ngx` is loaded as it is, and
+            only `threads` applies to it.
+        backend: "cpu" or "interpreter".
+        threads: How many threads a call may use. The default is one for each available CPU.
+        input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
+        cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
+        fold_constants: Whether constant nodes are computed now rather than in each call.
+
+    Raises:
+        Error: If the model cannot be read, compiled or loaded.
+    """
+    if threads is not None and threads < 1:
+        raise Error(f"threads must be at least 1, not {threads}")
+    path, data = ("<bytes>", model) if isinstance(model, bytes) else (os.fspath(model), None)
+    shapes = {
+        str(name): [_DYNAMIC if size is None else size for size in shape]
+        for name, shape in (input_shapes or {}).items()
+    }
+    return _native.load(path, data, backend, threads or 0, shapes, cpu, fold_constants)

@@ -1,0 +1,36 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import TensorInfo
+
+__version__: str
+
+class _SupportsDLPack(Protocol):
+    def __dlpack__(self) -> object: ...
+
+type _Input = ArrayLike | _SupportsDLPack
+
+class Error(Exception): ...
+
+class Model:
+    def __call__(self, /, *inputs: _Input, **named_inputs: _Input) -> list[NDArray[Any]]: ...
+    @property
+    def inputs(self) -> list[TensorInfo]: ...
+    @property
+    def outputs(self) -> list[TensorInfo]: ...
+    @property
+    def backend(self) -> str: ...
+    @property
+    def threads(self) -> int: ...
+
+def load(
+    path: str,
+    data: bytes | None,
+    backend: str,
+    threads: int,
+    input_shapes: Mapping[str, Sequence[int]],
+    cpu: str,
+    fold_constants: bool,
+) -> Model: ...
