@@ -11,6 +11,12 @@ Error ngdialect::makeFileError(const Twine &file, const Twine &message) {
   return createStringError(file + ": " + message);
 }
 
+Model::Model(NgModel *model, StringRef name)
+    : handle(model, ngModelDestroy), info(ngModelGetInfo(model)), name(name) {
+  for (auto [position, input] : enumerate(getInputs()))
+    inputPositions.try_emplace(input.name, position);
+}
+
 Expected<Model> Model::load(const std::string &path, StringRef name, size_t threadCount) {
   NgModel *model;
   if (ngModelLoad(path.c_str(), threadCount, &model) != NG_OK)
@@ -19,16 +25,16 @@ Expected<Model> Model::load(const std::string &path, StringRef name, size_t thre
 }
 
 Expected<size_t> Model::findInput(StringRef inputName) const {
-  auto names =
-      map_range(getInputs(), [](const NgTensorInfo &info) { return StringRef(info.name); });
+  if (auto named = inputPositions.find(inputName); named != inputPositions.end())
+    return named->second;
   size_t count = getInputs().size();
-  size_t position = find(names, inputName) - names.begin();
-  if (position < count || (to_integer(inputName, position, 10) && position < count))
+  if (size_t position; to_integer(inputName, position, 10) && position < count)
     return position;
 
   // A model that takes its weights as inputs has hundreds.
   constexpr size_t kMaxListed = 8;
-  std::string listed = join(names.begin(), names.begin() + std::min(count, kMaxListed), ", ");
+  auto getInputName = [](const NgTensorInfo &input) { return StringRef(input.name); };
+  std::string listed = join(map_range(getInputs().take_front(kMaxListed), getInputName), ", ");
   return makeFileError(name, "no input is named '" + inputName + "'; the model has " +
                                  (count ? listed : "none") + (count > kMaxListed ? ", ..." : ""));
 }

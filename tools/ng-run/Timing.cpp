@@ -11,12 +11,14 @@ using namespace ngdialect;
 
 constexpr double kMeasuredSeconds = 1;
 constexpr size_t kMinCallCount = 5;
+constexpr size_t kMaxCallCount = 200000;
 
 /// Returns the seconds that each call took, in ascending order.
 static Expected<std::vector<double>> timeCalls(Context &context) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
-  for (double total = 0; total < kMeasuredSeconds || times.size() < kMinCallCount;) {
+  for (double total = 0;
+       times.size() < (total < kMeasuredSeconds ? kMaxCallCount : kMinCallCount);) {
     Clock::time_point start = Clock::now();
     if (Error error = context.run())
       return error;

@@ -9,10 +9,10 @@
 
 namespace ngdialect {
 
-/// Repeats the context's call for about a second, and reports how long one takes.
+/// Repeats the context's call for up to a second, and reports how long one takes.
 llvm::Error benchmark(Context &context, Report &report);
 
-/// Repeats a call for about a second, and reports the steps from the slowest to the fastest.
+/// Repeats a call for up to a second, and reports the steps from the slowest to the fastest.
 llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, Report &report);
 
 } // namespace ngdialect

@@ -6,6 +6,7 @@
 #include "ngdialect/Runtime/Runtime.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
@@ -36,12 +37,12 @@ public:
 private:
   friend class Context;
 
-  Model(NgModel *model, llvm::StringRef name)
-      : handle(model, ngModelDestroy), info(ngModelGetInfo(model)), name(name) {}
+  Model(NgModel *model, llvm::StringRef name);
 
   std::shared_ptr<NgModel> handle;
   const NgModelInfo *info;
   std::string name;
+  llvm::StringMap<size_t> inputPositions;
 };
 
 /// Calls a model, which it keeps alive, for one thread at a time.

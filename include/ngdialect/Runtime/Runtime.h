@@ -27,7 +27,8 @@ typedef enum NgStatus {
   NG_RUN_FAILED,
 } NgStatus;
 
-/// Says why this thread's latest failed call failed. Valid until its next failure.
+/// Says why this thread's latest failed call failed, without naming the artifact's file. Valid
+/// until its next failure.
 NG_API const char *ngGetLastError(void);
 
 /// The folder that holds the runtime, where it looks for modules.
