@@ -25,6 +25,16 @@ target_link_options(NgStaticLLVMSupport INTERFACE LINKER:--gc-sections,--exclude
 
 add_library(NgStaticMLIR INTERFACE)
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+# lld initializes every LLVM target, which would double the size; see lib/Compiler/UnusedLLVM.cpp.
+set(unused_targets ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM unused_targets ${LLVM_NATIVE_ARCH})
+foreach(target IN LISTS unused_targets)
+  list(FILTER archives EXCLUDE REGEX "libLLVM${target}")
+  foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
+    target_link_options(NgStaticMLIR INTERFACE
+      LINKER:--defsym=LLVMInitialize${target}${part}=ngInitializeNothing)
+  endforeach()
+endforeach()
 target_link_libraries(NgStaticMLIR INTERFACE
   NgStaticLLVMSupport ${archives}
   ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a z zstd)

@@ -1,2 +1,3 @@
 add_subdirectory(ng-compile)
 add_subdirectory(ng-run)
+add_subdirectory(ng-opt)

@@ -33,3 +33,12 @@ std::string ng::getOutputName(func::FuncOp function, unsigned position) {
   auto name = function.getResultAttrOfType<StringAttr>(position, NgDialect::kNameAttr);
   return name ? name.str() : "output_" + std::to_string(position);
 }
+
+std::string ng::getNodeLabel(Operation *op) {
+  if (StringRef name = getNodeName(op->getLoc()); !name.empty())
+    return name.str();
+  std::string label = op->getName().getStringRef().str();
+  if (auto position = op->getLoc()->findInstanceOf<FileLineColLoc>())
+    label += " at line " + std::to_string(position.getLine());
+  return label;
+}

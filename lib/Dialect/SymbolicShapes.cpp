@@ -25,6 +25,8 @@ static bool isBefore(AffineExpr a, AffineExpr b) {
     return a.getKind() < b.getKind();
   if (auto symbol = dyn_cast<AffineSymbolExpr>(a))
     return symbol.getPosition() < cast<AffineSymbolExpr>(b).getPosition();
+  if (auto dim = dyn_cast<AffineDimExpr>(a))
+    return dim.getPosition() < cast<AffineDimExpr>(b).getPosition();
   if (isa<AffineConstantExpr>(a))
     return getStaticSize(a) < getStaticSize(b);
   auto x = cast<AffineBinaryOpExpr>(a), y = cast<AffineBinaryOpExpr>(b);

@@ -20,6 +20,9 @@ std::string getInputName(func::FuncOp function, unsigned position);
 /// The `ng.name` of a result, or else `output_0`, `output_1` and so on.
 std::string getOutputName(func::FuncOp function, unsigned position);
 
+/// What to call `op` in a message: its node's name, or else its kind and line.
+std::string getNodeLabel(Operation *op);
+
 } // namespace mlir::ng
 
 #endif // NGDIALECT_DIALECT_MODEL_H

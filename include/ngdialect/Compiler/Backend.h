@@ -1,0 +1,57 @@
+//===- Backend.h - What a back end provides -------------------------------===//
+
+#ifndef NGDIALECT_COMPILER_BACKEND_H
+#define NGDIALECT_COMPILER_BACKEND_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/JSON.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir::ng {
+
+struct CompileOptions {
+  std::string backend = "cpu";
+  /// An LLVM processor name, or `native`.
+  std::string cpu = "native";
+  /// Each is `NAME=1x3x224x224`.
+  SmallVector<std::string> inputShapes;
+  bool foldConstants = true;
+  /// Return each node's value in place of the model's results.
+  bool exposeNodes = false;
+};
+
+/// The contents of an .ngx file; see Runtime/ArtifactFormat.h. Its weights belong to a context.
+struct Artifact {
+  struct Weight {
+    int64_t offset;
+    ElementsAttr value;
+  };
+
+  llvm::json::Object metadata;
+  std::string code;
+  /// In the order of their offsets.
+  std::vector<Weight> weights;
+};
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// Compiles a module that has been through `buildPreparationPipeline`, and may change it. Fills in
+  /// the code, the weights and the metadata that describes them, or reports an error.
+  virtual LogicalResult compile(ModuleOp module, const CompileOptions &options,
+                                Artifact &artifact) const = 0;
+};
+
+/// Makes a back end available under `name`. Call it before anything is compiled.
+void registerBackend(StringRef name, std::unique_ptr<Backend> backend);
+
+/// The back end with that name, or null after reporting an error at `loc`.
+const Backend *findBackend(StringRef name, Location loc);
+
+} // namespace mlir::ng
+
+#endif // NGDIALECT_COMPILER_BACKEND_H

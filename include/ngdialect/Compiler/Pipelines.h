@@ -1,0 +1,21 @@
+//===- Pipelines.h - Pass pipelines and registration ----------------------===//
+
+#ifndef NGDIALECT_COMPILER_PIPELINES_H
+#define NGDIALECT_COMPILER_PIPELINES_H
+
+#include "ngdialect/Compiler/Backend.h"
+
+namespace mlir::ng {
+
+/// What all back ends start with. It leaves one function, with known ranks and size checks.
+void buildPreparationPipeline(OpPassManager &pm, const CompileOptions &options);
+
+/// Adds the dialects that models and our pipelines use, with their extensions.
+void registerDialects(DialectRegistry &registry);
+
+/// Makes our passes and pipelines known to the command line.
+void registerPassesAndPipelines();
+
+} // namespace mlir::ng
+
+#endif // NGDIALECT_COMPILER_PIPELINES_H

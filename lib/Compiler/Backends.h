@@ -1,0 +1,14 @@
+//===- Backends.h - The back ends that are built in -----------------------===//
+
+#ifndef NGDIALECT_LIB_COMPILER_BACKENDS_H
+#define NGDIALECT_LIB_COMPILER_BACKENDS_H
+
+#include "ngdialect/Compiler/Backend.h"
+
+namespace mlir::ng {
+
+std::unique_ptr<Backend> createInterpreterBackend();
+
+} // namespace mlir::ng
+
+#endif // NGDIALECT_LIB_COMPILER_BACKENDS_H

@@ -1,0 +1,20 @@
+ng_add_component(NgCompiler
+  Backends.cpp
+  Compile.cpp
+  InterpreterBackend.cpp
+  Pipelines.cpp
+  Signature.cpp
+  LINK NgDialect NgTransforms)
+
+# The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
+add_library(NgCompilerLibrary SHARED
+  CAPI.cpp
+  FirstError.cpp
+  OptMain.cpp
+  UnusedLLVM.cpp)
+set_target_properties(NgCompilerLibrary PROPERTIES OUTPUT_NAME ngdialect-compiler DEFINE_SYMBOL "")
+target_link_libraries(NgCompilerLibrary PUBLIC NgHeaders PRIVATE NgCompiler NgStaticMLIR)
+target_link_options(NgCompilerLibrary PRIVATE
+  LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+target_precompile_headers(NgCompilerLibrary REUSE_FROM NgPrecompiled)
+add_dependencies(NgCompilerLibrary NgGenerated)

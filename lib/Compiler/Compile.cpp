@@ -1,0 +1,83 @@
+//===- Compile.cpp - From a module to an artifact -------------------------===//
+
+#include "ngdialect/Compiler/Compile.h"
+
+#include "Signature.h"
+
+#include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Dialect/Elements.h"
+#include "ngdialect/Dialect/Model.h"
+#include "ngdialect/Runtime/ArtifactFormat.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+
+FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) {
+  const Backend *backend = findBackend(options.backend, module.getLoc());
+  if (!backend)
+    return failure();
+  FailureOr<func::FuncOp> entry = getEntryFunction(module);
+  if (failed(entry))
+    return failure();
+  // Private functions go away once they are inlined.
+  for (auto function : module.getOps<func::FuncOp>())
+    function.setVisibility(function == *entry ? SymbolTable::Visibility::Public
+                                              : SymbolTable::Visibility::Private);
+
+  PassManager pm(module.getContext());
+  buildPreparationPipeline(pm, options);
+  if (failed(pm.run(module)))
+    return failure();
+
+  Artifact artifact;
+  artifact.metadata["backend"] = options.backend;
+  llvm::json::Array sources;
+  if (auto paths = module->getAttrOfType<ArrayAttr>(kSourcesAttr))
+    for (Attribute path : paths)
+      if (auto text = dyn_cast<StringAttr>(path))
+        sources.push_back(text.str());
+  artifact.metadata["sources"] = std::move(sources);
+  describeSignature(*entry, artifact.metadata);
+  if (failed(backend->compile(module, options, artifact)))
+    return failure();
+  return artifact;
+}
+
+llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
+  std::string metadata = llvm::formatv("{0}", llvm::json::Value(llvm::json::Object(artifact.metadata)));
+  uint64_t weightsSize = 0;
+  if (!artifact.weights.empty()) {
+    const Artifact::Weight &last = artifact.weights.back();
+    weightsSize = last.offset + getByteCount(last.value.getShapedType());
+  }
+  auto after = [](ngdialect::ArtifactSection section) {
+    return llvm::alignTo(section.offset + section.size, ngdialect::kArtifactPageSize);
+  };
+  ngdialect::ArtifactHeader header;
+  header.metadata = {sizeof(header), metadata.size()};
+  header.code = {after(header.metadata), artifact.code.size()};
+  header.weights = {after(header.code), weightsSize};
+
+  return llvm::writeToOutput(path, [&](raw_ostream &stream) {
+    uint64_t start = stream.tell();
+    auto writeAt = [&](uint64_t offset, ArrayRef<char> bytes) {
+      stream.write_zeros(start + offset - stream.tell());
+      stream.write(bytes.data(), bytes.size());
+    };
+    writeAt(0, {reinterpret_cast<const char *>(&header), sizeof(header)});
+    writeAt(header.metadata.offset, {metadata.data(), metadata.size()});
+    writeAt(header.code.offset, {artifact.code.data(), artifact.code.size()});
+    writeAt(header.weights.offset, {});
+    SmallVector<char> storage;
+    for (const Artifact::Weight &weight : artifact.weights)
+      writeAt(header.weights.offset + weight.offset, getElementData(weight.value, storage));
+
+    // A file stream ends the process if its error, such as a full disk, is not taken from it.
+    stream.flush();
+    auto *file = dynamic_cast<llvm::raw_fd_ostream *>(&stream);
+    std::error_code error = file ? file->error() : std::error_code();
+    if (error)
+      file->clear_error();
+    return llvm::errorCodeToError(error);
+  });
+}

@@ -1,0 +1,181 @@
+//===- RefineShapes.cpp - Makes types more static -------------------------===//
+
+#include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Dialect/Model.h"
+#include "ngdialect/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_REFINESHAPESPASS
+#include "ngdialect/Transforms/Passes.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+/// All that two compatible types say.
+static TensorType combineTypes(TensorType a, TensorType b) {
+  if (!a.hasRank() || !b.hasRank())
+    return a.hasRank() ? a : b;
+  SmallVector<int64_t> shape(a.getShape());
+  for (auto [size, other] : llvm::zip_equal(shape, b.getShape()))
+    if (ShapedType::isDynamic(size))
+      size = other;
+  return a.clone(shape);
+}
+
+/// Whether `op` stays valid when an operand's type becomes more static.
+static bool acceptsRefinedOperands(Operation *op) {
+  return isa<ShapeRulesOpInterface, func::ReturnOp, tensor::DimOp>(op);
+}
+
+static void refineType(Value value, TensorType type) {
+  Type original = value.getType();
+  type = combineTypes(type, cast<TensorType>(original));
+  if (type == original)
+    return;
+  value.setType(type);
+  for (OpOperand &use : llvm::make_early_inc_range(value.getUses()))
+    if (Operation *user = use.getOwner(); !acceptsRefinedOperands(user))
+      use.set(GraphBuilder(user->getLoc(), user).castTo(value, original));
+}
+
+/// Parses `1x?x4`; a scalar is empty.
+static FailureOr<SmallVector<int64_t>> parseShape(StringRef text) {
+  SmallVector<int64_t> shape;
+  if (text.empty())
+    return shape;
+  for (StringRef part : llvm::split(text, 'x')) {
+    int64_t &size = shape.emplace_back(ShapedType::kDynamic);
+    if (part != "?" && (part.getAsInteger(10, size) || size < 0))
+      return failure();
+  }
+  return shape;
+}
+
+static BlockArgument findInput(func::FuncOp function, StringRef name) {
+  for (BlockArgument input : function.getArguments())
+    if (getInputName(function, input.getArgNumber()) == name)
+      return input;
+  unsigned position = 0;
+  if (!name.getAsInteger(10, position) && position < function.getNumArguments())
+    return function.getArgument(position);
+  return nullptr;
+}
+
+static LogicalResult applyInputShape(func::FuncOp function, StringRef specification) {
+  auto [name, text] = specification.rsplit('=');
+  FailureOr<SmallVector<int64_t>> shape = parseShape(text);
+  if (failed(shape) || !specification.contains('='))
+    return emitError(function.getLoc())
+           << "'" << specification << "' is not an input shape such as NAME=1x3x224x224";
+  BlockArgument input = findInput(function, name);
+  if (!input) {
+    InFlightDiagnostic error = emitError(function.getLoc());
+    error << "there is no input '" << name << "'; the inputs are ";
+    llvm::interleaveComma(llvm::seq(function.getNumArguments()), error,
+                          [&](unsigned position) { error << getInputName(function, position); });
+    return error;
+  }
+  auto type = RankedTensorType::get(*shape, getElementTypeOrSelf(input));
+  if (!areCompatibleTensors(type, input.getType()))
+    return emitError(function.getLoc())
+           << "input '" << name << "' is a " << input.getType() << ", so its shape cannot be " << text;
+  refineType(input, type);
+  return success();
+}
+
+/// Gives every dimension of one name the size that any of them has.
+static LogicalResult shareNamedSizes(func::FuncOp function) {
+  auto forEachNamedAxis = [&](auto visit) {
+    for (BlockArgument input : function.getArguments())
+      if (auto names = function.getArgAttrOfType<ArrayAttr>(input.getArgNumber(), NgDialect::kDimsAttr))
+        for (auto [axis, name] : llvm::enumerate(names.getAsValueRange<StringAttr>()))
+          if (!name.empty())
+            visit(input, axis, name);
+  };
+  llvm::StringMap<int64_t> sizes;
+  LogicalResult result = success();
+  forEachNamedAxis([&](Value input, unsigned axis, StringRef name) {
+    int64_t size = getTensorType(input).getDimSize(axis);
+    if (ShapedType::isStatic(size) && sizes.try_emplace(name, size).first->second != size)
+      result = emitError(function.getLoc())
+               << "the size '" << name << "' cannot be both " << sizes[name] << " and " << size;
+  });
+  forEachNamedAxis([&](Value input, unsigned axis, StringRef name) {
+    if (!sizes.contains(name))
+      return;
+    SmallVector<int64_t> shape(getTensorType(input).getShape());
+    shape[axis] = sizes[name];
+    refineType(input, getTensorType(input).clone(shape));
+  });
+  return result;
+}
+
+/// Folds size arithmetic, and turns upstream's tensor constants into ours.
+static void simplifyForeignOp(Operation *op, IRRewriter &rewriter) {
+  rewriter.setInsertionPoint(op);
+  if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
+    if (isa<TensorType>(constant.getType()))
+      rewriter.replaceOpWithNewOp<ConstantOp>(op, cast<ElementsAttr>(constant.getValue()));
+    return;
+  }
+  SmallVector<Value> folded;
+  if (op->getNumRegions() == 0 && succeeded(rewriter.tryFold(op, folded)) && !folded.empty())
+    rewriter.replaceOp(op, folded);
+}
+
+static LogicalResult refineOp(Operation *op, IRRewriter &rewriter) {
+  if (acceptsRefinedOperands(op))
+    for (OpOperand &operand : op->getOpOperands())
+      while (auto cast = operand.get().getDefiningOp<tensor::CastOp>()) {
+        if (combineTypes(cast.getSource().getType(), cast.getType()) != cast.getSource().getType())
+          break;
+        operand.set(cast.getSource());
+      }
+  if (!isa<ShapeRulesOpInterface>(op)) {
+    simplifyForeignOp(op, rewriter);
+    return success();
+  }
+
+  ShapeRules rules(op->getContext());
+  (void)rules.read(op);
+  SmallVector<Type> types;
+  if (failed(rules.getResultTypes(op->getName().getStringRef(), op->getLoc(), types)))
+    return failure();
+  for (auto [result, type] : llvm::zip_equal(op->getResults(), types))
+    refineType(result, cast<TensorType>(type));
+  return success();
+}
+
+namespace {
+struct RefineShapesPass final : ng::impl::RefineShapesPassBase<RefineShapesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    FailureOr<func::FuncOp> function = getEntryFunction(getOperation());
+    if (failed(function) || failed(refine(*function)))
+      signalPassFailure();
+  }
+
+  LogicalResult refine(func::FuncOp function) {
+    for (StringRef specification : inputShapes)
+      if (failed(applyInputShape(function, specification)))
+        return failure();
+    if (failed(shareNamedSizes(function)))
+      return failure();
+    IRRewriter rewriter(&getContext());
+    if (function.getBody()
+            .walk([&](Operation *op) { return WalkResult(refineOp(op, rewriter)); })
+            .wasInterrupted())
+      return failure();
+    Block &body = function.front();
+    function.setFunctionType(rewriter.getFunctionType(
+        body.getArgumentTypes(), function.getBody().back().getTerminator()->getOperandTypes()));
+    return success();
+  }
+};
+} // namespace
