@@ -13,7 +13,8 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> openModel(const NgCompileRequest &request) {
+static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
+openModel(const NgCompileRequest &request) {
   if (!request.modelData)
     return llvm::MemoryBuffer::getFile(request.modelPath);
   return llvm::MemoryBuffer::getMemBufferCopy(
@@ -42,10 +43,7 @@ static llvm::Error compileRequest(const NgCompileRequest &request) {
   FailureOr<Artifact> artifact = module ? compile(*module, options) : FailureOr<Artifact>();
   if (failed(artifact))
     return llvm::createStringError(error.getMessage());
-  if (llvm::Error failure = writeArtifact(*artifact, request.outputPath))
-    return llvm::createStringError("cannot write " + Twine(request.outputPath) + ": " +
-                                   llvm::errorToErrorCode(std::move(failure)).message());
-  return llvm::Error::success();
+  return writeArtifact(*artifact, request.outputPath);
 }
 
 bool ngCompile(const NgCompileRequest *request, NgErrorSink *errors) {

@@ -8,6 +8,7 @@
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Runtime/ArtifactFormat.h"
+#include "ngdialect/Support/ReplaceFile.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -44,7 +45,8 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
 }
 
 llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
-  std::string metadata = llvm::formatv("{0}", llvm::json::Value(llvm::json::Object(artifact.metadata)));
+  std::string metadata =
+      llvm::formatv("{0}", llvm::json::Value(llvm::json::Object(artifact.metadata)));
   uint64_t weightsSize = 0;
   if (!artifact.weights.empty()) {
     const Artifact::Weight &last = artifact.weights.back();
@@ -58,10 +60,9 @@ llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
   header.code = {after(header.metadata), artifact.code.size()};
   header.weights = {after(header.code), weightsSize};
 
-  return llvm::writeToOutput(path, [&](raw_ostream &stream) {
-    uint64_t start = stream.tell();
+  return ngdialect::replaceFile(path, [&](raw_ostream &stream) {
     auto writeAt = [&](uint64_t offset, ArrayRef<char> bytes) {
-      stream.write_zeros(start + offset - stream.tell());
+      stream.write_zeros(offset - stream.tell());
       stream.write(bytes.data(), bytes.size());
     };
     writeAt(0, {reinterpret_cast<const char *>(&header), sizeof(header)});
@@ -71,13 +72,5 @@ llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
     SmallVector<char> storage;
     for (const Artifact::Weight &weight : artifact.weights)
       writeAt(header.weights.offset + weight.offset, getElementData(weight.value, storage));
-
-    // A file stream ends the process if its error, such as a full disk, is not taken from it.
-    stream.flush();
-    auto *file = dynamic_cast<llvm::raw_fd_ostream *>(&stream);
-    std::error_code error = file ? file->error() : std::error_code();
-    if (error)
-      file->clear_error();
-    return llvm::errorCodeToError(error);
   });
 }

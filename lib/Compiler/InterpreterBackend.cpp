@@ -12,7 +12,8 @@ using namespace mlir::ng;
 namespace {
 /// Does as little as it can to the graph, so that it stays an independent check on the others.
 struct InterpreterBackend final : Backend {
-  LogicalResult compile(ModuleOp module, const CompileOptions &, Artifact &artifact) const override {
+  LogicalResult compile(ModuleOp module, const CompileOptions &,
+                        Artifact &artifact) const override {
     decomposeAll(module, [](Operation *) { return true; });
     artifact.metadata["engine"] = "compiler";
     artifact.metadata["steps"] = llvm::json::Array();

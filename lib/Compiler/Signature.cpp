@@ -42,7 +42,8 @@ static json::Value describeSize(func::FuncOp function, AffineExpr size, Symbolic
     auto [value, axis] = shapes.getSource(symbol.getPosition());
     auto input = dyn_cast<BlockArgument>(value);
     if (input && input.getOwner() == &function.front())
-      if (auto names = function.getArgAttrOfType<ArrayAttr>(input.getArgNumber(), NgDialect::kDimsAttr))
+      if (auto names =
+              function.getArgAttrOfType<ArrayAttr>(input.getArgNumber(), NgDialect::kDimsAttr))
         if (auto name = cast<StringAttr>(names[*axis]); !name.empty())
           return toText(name);
   }

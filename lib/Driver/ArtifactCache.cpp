@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ngdialect/Driver/ArtifactCache.h"
+#include "ngdialect/Support/ReplaceFile.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -136,10 +137,7 @@ Expected<Model> ArtifactCache::load(const ArtifactRecipe &recipe, size_t threadC
     std::vector<std::string> files = {artifactPath};
     files.insert(files.end(), model->getSources().begin(), model->getSources().end());
     // Without its stamp the entry is merely built again.
-    consumeError(writeToOutput(stampPath, [&](raw_ostream &os) {
-      os << makeStamp(files);
-      return Error::success();
-    }));
+    consumeError(replaceFile(stampPath, [&](raw_ostream &os) { os << makeStamp(files); }));
   }
   pruneCache(directory, {.Interval = std::chrono::seconds(0),
                          .Expiration = std::chrono::days(30),

@@ -8,6 +8,7 @@
 #include "ngdialect/Driver/Npy.h"
 
 #include "ngdialect/Driver/Model.h"
+#include "ngdialect/Support/ReplaceFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
@@ -141,10 +142,9 @@ Error ngdialect::writeNpy(StringRef path, const NgTensor &tensor) {
   size_t used = kMagic.size() + kVersion.size() + sizeof(uint16_t) + header.size() + 1;
   header.append(alignTo(used, NG_ALIGNMENT) - used, ' ').push_back('\n');
 
-  return writeToOutput(path, [&](raw_ostream &os) {
+  return replaceFile(path, [&](raw_ostream &os) {
     os << kMagic << kVersion[0] << kVersion[1];
     support::endian::write<uint16_t>(os, header.size(), endianness::little);
     os << header << getBytes(tensor);
-    return Error::success();
   });
 }

@@ -40,8 +40,8 @@ class Backend {
 public:
   virtual ~Backend() = default;
 
-  /// Compiles a module that has been through `buildPreparationPipeline`, and may change it. Fills in
-  /// the code, the weights and the metadata that describes them, or reports an error.
+  /// Compiles a module that has been through `buildPreparationPipeline`, and may change it. Fills
+  /// in the code, the weights and the metadata that describes them, or reports an error.
   virtual LogicalResult compile(ModuleOp module, const CompileOptions &options,
                                 Artifact &artifact) const = 0;
 };

@@ -82,8 +82,8 @@ static LogicalResult applyInputShape(func::FuncOp function, StringRef specificat
   }
   auto type = RankedTensorType::get(*shape, getElementTypeOrSelf(input));
   if (!areCompatibleTensors(type, input.getType()))
-    return emitError(function.getLoc())
-           << "input '" << name << "' is a " << input.getType() << ", so its shape cannot be " << text;
+    return emitError(function.getLoc()) << "input '" << name << "' is a " << input.getType()
+                                        << ", so its shape cannot be " << text;
   refineType(input, type);
   return success();
 }
@@ -92,7 +92,8 @@ static LogicalResult applyInputShape(func::FuncOp function, StringRef specificat
 static LogicalResult shareNamedSizes(func::FuncOp function) {
   auto forEachNamedAxis = [&](auto visit) {
     for (BlockArgument input : function.getArguments())
-      if (auto names = function.getArgAttrOfType<ArrayAttr>(input.getArgNumber(), NgDialect::kDimsAttr))
+      if (auto names =
+              function.getArgAttrOfType<ArrayAttr>(input.getArgNumber(), NgDialect::kDimsAttr))
         for (auto [axis, name] : llvm::enumerate(names.getAsValueRange<StringAttr>()))
           if (!name.empty())
             visit(input, axis, name);
