@@ -2,6 +2,8 @@
 
 #include "ngdialect/Dialect/NgOps.h"
 
+#include "Bytecode.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -74,6 +76,7 @@ void NgDialect::initialize() {
       >();
   registerAttributes();
   addInterfaces<NgInlinerInterface>();
+  addBytecodeInterface(*this);
 }
 
 Operation *NgDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
