@@ -1,5 +1,6 @@
 add_subdirectory(Dialect)
 add_subdirectory(Interpreter)
+add_subdirectory(Formats)
 add_subdirectory(Runtime)
 add_subdirectory(Driver)
 add_subdirectory(Transforms)

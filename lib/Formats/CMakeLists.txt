@@ -1,0 +1,5 @@
+add_subdirectory(NGraph)
+
+ng_add_component(NgFormats
+  Formats.cpp
+  LINK NgNGraph)
