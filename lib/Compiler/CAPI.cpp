@@ -6,8 +6,8 @@
 
 #include "ngdialect/Compiler/Compile.h"
 #include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Formats/Formats.h"
 
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
@@ -31,9 +31,7 @@ static llvm::Error compileRequest(const NgCompileRequest &request) {
   MLIRContext context(registry);
   context.printOpOnDiagnostic(false);
   FirstError error(&context, request.modelPath);
-  // READ-MODEL: replace with readModel(std::move(*buffer), &context).
-  OwningOpRef<ModuleOp> module =
-      parseSourceString<ModuleOp>((*buffer)->getBuffer(), &context, request.modelPath);
+  OwningOpRef<ModuleOp> module = readModel(std::move(*buffer), &context);
   CompileOptions options{
       .backend = request.backend,
       .cpu = request.cpu,

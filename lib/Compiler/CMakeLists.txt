@@ -10,10 +10,12 @@ ng_add_component(NgCompiler
 add_library(NgCompilerLibrary SHARED
   CAPI.cpp
   FirstError.cpp
+  InterpreterEngine.cpp
   OptMain.cpp
+  TranslateMain.cpp
   UnusedLLVM.cpp)
 set_target_properties(NgCompilerLibrary PROPERTIES OUTPUT_NAME ngdialect-compiler DEFINE_SYMBOL "")
-target_link_libraries(NgCompilerLibrary PUBLIC NgHeaders PRIVATE NgCompiler NgStaticMLIR)
+target_link_libraries(NgCompilerLibrary PUBLIC NgHeaders PRIVATE NgCompiler NgFormats NgInterpreter NgStaticMLIR)
 target_link_options(NgCompilerLibrary PRIVATE
   LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_precompile_headers(NgCompilerLibrary REUSE_FROM NgPrecompiled)

@@ -1,0 +1,2 @@
+add_executable(ng-translate Main.cpp)
+target_link_libraries(ng-translate PRIVATE NgCompilerLibrary)
