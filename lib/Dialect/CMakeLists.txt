@@ -26,3 +26,5 @@ ng_add_component(NgDialect
   StructureOps.cpp
   SymbolicShapes.cpp
   WindowOps.cpp)
+
+add_subdirectory(Host)

@@ -1,0 +1,150 @@
+//===- Passes.td - Passes that lead out of ng -----------------------------===//
+
+#ifndef NGDIALECT_CONVERSION_PASSES_TD
+#define NGDIALECT_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertToLinalgPass : Pass<"ng-convert-to-linalg"> {
+  let summary = "Lowers primitives to linalg on tensors";
+  let description = [{
+    Leaves only upstream dialects. Integers become signless, and booleans become `i8`, in function
+    signatures too. Composites must have been decomposed, and all ranks must be known.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+//===----------------------------------------------------------------------===//
+// The host program, which all compiling back ends share
+//===----------------------------------------------------------------------===//
+
+def PlanMemoryPass : Pass<"ng-plan-memory", "::mlir::func::FuncOp"> {
+  let summary = "Places a host program's buffers in one arena";
+  let description = [{
+    Replaces each `ng_host.alloc` by a view of the arena. Buffers that are never live together share
+    memory. Those of static size come first, at constant offsets. The others follow in slots, each as
+    large as its largest tenant, which the program works out from its inputs' sizes when it starts.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def HostToLLVMPass : Pass<"ng-host-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers the host program to calls on the runtime";
+  let description = [{
+    Needs planned memory and unstructured control flow. The entry function becomes the
+    `NgHostProgram` of Runtime/ABI.h, and the kernels move up beside it. The layout of the weights
+    and the list of steps are left in the module's attributes. `arith`, `cf` and `func` ops remain.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+//===----------------------------------------------------------------------===//
+// The CPU
+//===----------------------------------------------------------------------===//
+
+defvar Ng_CpuOption = Option<"cpu", "cpu", "std::string", [{"native"}],
+                             "The LLVM name of the processor to generate code for">;
+
+def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::func::FuncOp"> {
+  let summary = "Gives products and convolutions the forms that run fast";
+  let description = [{
+    Narrow floats are widened to `f32`. A convolution's data dilation and cropping, which oneDNN
+    lacks, become an `ng.pad`. A vector's product with constant weights becomes a batch of products
+    with panels of them, which the kernel can read from start to end.
+  }];
+  let options = [Ng_CpuOption];
+  let dependentDialects = ["::mlir::ng::NgDialect"];
+}
+
+def CpuFuseLibraryCallsPass : Pass<"ng-cpu-fuse-library-calls", "::mlir::func::FuncOp"> {
+  let summary = "Groups what oneDNN and the runtime have kernels for";
+  let description = [{
+    oneDNN takes `f32` matrix products and channels-last convolutions, with transposes of their
+    operands and a chain of bias, residual and activation. The runtime takes `ng.top_k`.
+  }];
+  let dependentDialects = ["::mlir::ng::NgDialect"];
+}
+
+def CpuToHostPass : Pass<"ng-cpu-to-host", "::mlir::ModuleOp"> {
+  let summary = "Splits a fused model into a host program and its kernels";
+  let description = [{
+    Tensors become buffers, and fusions become launches or library calls. Each distinct kernel is a
+    function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views,
+    results are computed in the caller's buffers, and `ng.replace_slice` works in place when nothing
+    else reads its input.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::ng::host::HostDialect"];
+}
+
+def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
+  let summary = "Turns a kernel's linalg ops into one loop nest";
+  let description = [{
+    Each element is computed where it is used, so there are no intermediate buffers. It is placed in
+    the outermost loop that its indices allow, so a row's statistic is computed once for the row.
+
+    A tensor argument becomes a flat buffer followed by its dynamic sizes, and the result becomes a
+    last buffer. For a `tensor.insert_slice`, that buffer already holds the destination. Loops count
+    from zero in steps of one. One without results is parallel, and one with results is a reduction.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def CpuCoalesceLoopsPass : Pass<"ng-cpu-coalesce-loops", "::mlir::func::FuncOp"> {
+  let summary = "Merges nested loops that walk memory as one would";
+  let description = [{
+    Unlike general coalescing this never adds a division, so accesses stay contiguous, and short
+    inner axes still fill whole vectors.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def CpuTilePass : Pass<"ng-cpu-tile", "::mlir::func::FuncOp"> {
+  let summary = "Cuts a kernel into work items";
+  let description = [{
+    Puts the kernel in an `scf.forall` over tiles of its outer parallel loops. A tile is a whole
+    number of vectors, and is sized by its estimated cost, never by a thread count.
+  }];
+  let options = [Ng_CpuOption];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def CpuVectorizePass : Pass<"ng-cpu-vectorize", "::mlir::func::FuncOp"> {
+  let summary = "Runs iterations of a kernel's loops in vector lanes";
+  let description = [{
+    Picks the cheapest loop of each nest, which need not be the innermost: a pool or a column sum
+    runs across its results, with their accumulators in registers. Tails and conditions are masks,
+    so no access leaves its buffer.
+  }];
+  let options = [Ng_CpuOption];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"];
+}
+
+def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
+  let summary = "Replaces common f32 functions by polynomials";
+  let description = "The rest stay, and become calls to the C library.";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"];
+}
+
+def CpuKernelAbiPass : Pass<"ng-cpu-kernel-abi", "::mlir::func::FuncOp"> {
+  let summary = "Gives a tiled kernel the signature of an NgKernel";
+  let description = [{
+    Arguments are loaded from an array of words, the `scf.forall` becomes a loop over a range of work
+    items, and their total is returned.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+#endif // NGDIALECT_CONVERSION_PASSES_TD
