@@ -7,3 +7,25 @@ ng_add_component(NgToLinalg
   Linalg/Movement.cpp
   Linalg/Reductions.cpp
   LINK NgDialect)
+
+ng_add_component(NgToHost
+  Host/HostToLLVM.cpp
+  Host/KernelTable.cpp
+  Host/PlanMemory.cpp
+  Host/ToHost.cpp
+  LINK NgDialect NgHostDialect NgToLinalg NgTransforms)
+
+ng_add_component(NgToCpu
+  CPU/CoalesceLoops.cpp
+  CPU/CpuTarget.cpp
+  CPU/EmitLoops.cpp
+  CPU/ExpandMath.cpp
+  CPU/KernelAbi.cpp
+  CPU/Libraries.cpp
+  CPU/LoopScopes.cpp
+  CPU/OneDnnLibrary.cpp
+  CPU/PrepareContractions.cpp
+  CPU/Tile.cpp
+  CPU/Vectorize.cpp
+  CPU/VectorPlan.cpp
+  LINK NgDialect NgToHost)

@@ -3,8 +3,15 @@ ng_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -name=N
 ng_add_component(NgTransforms
   Decompose.cpp
   ExposeNodes.cpp
+  Fusion/CreateFusion.cpp
+  Fusion/Fuse.cpp
+  Fusion/FuseLibraryCalls.cpp
+  Layout/ChannelsLast.cpp
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp
+  Simplification/FoldConstants.cpp
+  Simplification/RaiseActivations.cpp
+  Simplification/Simplify.cpp
   VerifyRunnable.cpp
-  LINK NgDialect)
+  LINK NgDialect NgInterpreter)

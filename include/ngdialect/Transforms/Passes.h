@@ -18,6 +18,12 @@ namespace mlir::ng {
 /// Expands the composite ops in `root` that `shouldExpand` accepts, and those in their expansions.
 void decomposeAll(Operation *root, function_ref<bool(Operation *)> shouldExpand);
 
+/// Does the work of `ng-resolve-sizes`.
+void resolveSizes(Operation *root);
+
+void populateSimplifyPatterns(RewritePatternSet &patterns);
+void populateRaiseActivationPatterns(RewritePatternSet &patterns);
+
 } // namespace mlir::ng
 
 #endif // NGDIALECT_TRANSFORMS_PASSES_H

@@ -65,4 +65,45 @@ def DecomposePass : Ng_FunctionPass<"ng-decompose"> {
   ];
 }
 
+def FoldConstantsPass : Ng_FunctionPass<"ng-fold-constants"> {
+  let summary = "Evaluates primitives whose operands are constant";
+  let description = [{
+    The interpreter does the work, so a folded value is what a run would give. An op whose result is
+    much larger than its operands, such as a broadcast, stays.
+  }];
+}
+
+def SimplifyPass : Ng_FunctionPass<"ng-simplify"> {
+  let summary = "Replaces ops by cheaper ones";
+  let description = [{
+    Small integer powers become products, and division by a power of two becomes multiplication.
+    Multiplication by one goes away. A transpose that moves only axes of size 1 becomes a reshape.
+  }];
+}
+
+def RaiseActivationsPass : Ng_FunctionPass<"ng-raise-activations"> {
+  let summary = "Recognizes activation functions that are written out";
+  let description = "Finds ReLU, clamp, SiLU and both forms of GELU, in any order of factors.";
+}
+
+def ChannelsLastPass : Ng_FunctionPass<"ng-channels-last"> {
+  let summary = "Puts the channels last in convolutions and between them";
+  let description = [{
+    Each convolution is wrapped in transposes. The one that restores its result is then moved past
+    every op that can work in either layout, so that it meets, and cancels, that of the next
+    convolution. Run `canonicalize` afterwards.
+  }];
+}
+
+def FusePass : Ng_FunctionPass<"ng-fuse"> {
+  let summary = "Groups the ops into kernels";
+  let description = [{
+    Wraps each op that computes something in an `ng.fusion`, with the producers that can be evaluated
+    where their elements are needed. Data movement is copied into each group that reads it.
+    Arithmetic joins a group only if nothing else uses it, and if that does not multiply its work.
+    A concat becomes one `ng.replace_slice` for each input. Reshapes and contiguous slices that
+    remain are views, and need no kernel.
+  }];
+}
+
 #endif // NGDIALECT_TRANSFORMS_PASSES_TD

@@ -2,6 +2,7 @@
 
 #include "LinalgBuilder.h"
 
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"

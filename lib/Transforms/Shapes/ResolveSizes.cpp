@@ -33,21 +33,23 @@ static Value resolve(Operation *op, SymbolicShapes &shapes) {
   return nullptr;
 }
 
+void ng::resolveSizes(Operation *root) {
+  // The analysis needs the function unchanged, so all replacements wait for the end.
+  SymbolicShapes shapes;
+  SmallVector<std::pair<Operation *, Value>> replacements;
+  root->walk([&](Operation *op) {
+    if (op->getNumResults() == 1 && !isa<FusionOp>(op->getParentOp()))
+      if (Value replacement = resolve(op, shapes))
+        replacements.emplace_back(op, replacement);
+  });
+  // Backwards, since a replacement may be the result of an earlier op in the list.
+  IRRewriter rewriter(root->getContext());
+  for (auto [op, replacement] : llvm::reverse(replacements))
+    rewriter.replaceOp(op, replacement);
+}
+
 namespace {
 struct ResolveSizesPass final : ng::impl::ResolveSizesPassBase<ResolveSizesPass> {
-  void runOnOperation() override {
-    // The analysis needs the function unchanged, so all replacements wait for the end.
-    SymbolicShapes shapes;
-    SmallVector<std::pair<Operation *, Value>> replacements;
-    getOperation().walk([&](Operation *op) {
-      if (op->getNumResults() == 1 && !op->getParentOfType<FusionOp>())
-        if (Value replacement = resolve(op, shapes))
-          replacements.emplace_back(op, replacement);
-    });
-    // Backwards, since a replacement may be the result of an earlier op in the list.
-    IRRewriter rewriter(&getContext());
-    for (auto [op, replacement] : llvm::reverse(replacements))
-      rewriter.replaceOp(op, replacement);
-  }
+  void runOnOperation() override { resolveSizes(getOperation()); }
 };
 } // namespace

@@ -1,0 +1,48 @@
+//===- CpuTarget.h - The processor that code is made for ------------------===//
+//
+// All that the code generator knows of a particular architecture is here.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NGDIALECT_CONVERSION_CPUTARGET_H
+#define NGDIALECT_CONVERSION_CPUTARGET_H
+
+#include "mlir/IR/Location.h"
+#include "mlir/Support/LLVM.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace mlir::ng {
+
+class CpuTarget {
+public:
+  /// The processor with an LLVM name, or `native`. Gives null after reporting an error at `loc`.
+  static const CpuTarget *find(StringRef name, Location loc);
+
+  /// The width of the widest vector register.
+  int64_t getVectorBits() const { return vectorBits; }
+  /// How many independent accumulators it takes to keep the arithmetic units busy.
+  int64_t getAccumulatorCount() const { return 4; }
+
+  /// As `uname -m` spells it.
+  std::string getArchitecture() const;
+  /// The instruction set extensions that code may use, as LLVM spells them.
+  ArrayRef<std::string> getFeatures() const { return features; }
+
+  std::unique_ptr<llvm::TargetMachine> createMachine() const;
+
+private:
+  std::string name, featureOverrides;
+  std::vector<std::string> features;
+  int64_t vectorBits = 128;
+};
+
+} // namespace mlir::ng
+
+#endif // NGDIALECT_CONVERSION_CPUTARGET_H

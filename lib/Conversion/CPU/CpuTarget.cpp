@@ -1,0 +1,64 @@
+//===- CpuTarget.cpp - The processor that code is made for ----------------===//
+
+#include "ngdialect/Conversion/CpuTarget.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::ng;
+
+static llvm::Triple getTriple() { return llvm::Triple(llvm::sys::getProcessTriple()); }
+
+std::string CpuTarget::getArchitecture() const { return getTriple().getArchName().str(); }
+
+std::unique_ptr<llvm::TargetMachine> CpuTarget::createMachine() const {
+  std::string error;
+  return std::unique_ptr<llvm::TargetMachine>(
+      llvm::TargetRegistry::lookupTarget(getTriple(), error)
+          ->createTargetMachine(getTriple(), name, featureOverrides, llvm::TargetOptions(),
+                                llvm::Reloc::PIC_));
+}
+
+const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
+  static std::mutex mutex;
+  static llvm::StringMap<CpuTarget> targets;
+  std::scoped_lock lock(mutex);
+  if (auto found = targets.find(name); found != targets.end())
+    return &found->second;
+  if (targets.empty()) {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  }
+
+  CpuTarget target;
+  if (name == "native") {
+    // A virtual machine may hide features that the processor's name implies.
+    llvm::SubtargetFeatures overrides;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      overrides.AddFeature(feature.first(), feature.second);
+    target.name = llvm::sys::getHostCPUName();
+    target.featureOverrides = overrides.getString();
+  } else if (target.createMachine()->getMCSubtargetInfo()->isCPUStringValid(name)) {
+    target.name = name;
+  } else {
+    emitError(loc) << "there is no " << target.getArchitecture() << " processor '" << name << "'";
+    return nullptr;
+  }
+
+  std::unique_ptr<llvm::TargetMachine> machine = target.createMachine();
+  for (const auto &feature : machine->getMCSubtargetInfo()->getEnabledProcessorFeatures())
+    target.features.emplace_back(feature.Key);
+  if (llvm::is_contained(target.features, "avx512f"))
+    target.vectorBits = 512;
+  else if (llvm::is_contained(target.features, "avx"))
+    target.vectorBits = 256;
+  return &targets.try_emplace(name, std::move(target)).first->second;
+}

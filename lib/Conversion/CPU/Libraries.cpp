@@ -1,0 +1,66 @@
+//===- Libraries.cpp - The passes that know the CPU libraries -------------===//
+
+#include "Libraries.h"
+
+#include "ngdialect/Conversion/Passes.h"
+#include "ngdialect/Conversion/ToHost.h"
+#include "ngdialect/Dialect/Elements.h"
+#include "ngdialect/Dialect/GraphBuilder.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_CPUFUSELIBRARYCALLSPASS
+#define GEN_PASS_DEF_CPUTOHOSTPASS
+#include "ngdialect/Conversion/Passes.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+namespace {
+/// What the runtime itself has a kernel for.
+struct BuiltinLibrary final : KernelLibrary {
+  StringRef getName() const override { return "builtin"; }
+
+  std::optional<LibraryCall> describe(ArrayRef<Operation *> group) const override {
+    auto op = dyn_cast<TopKOp>(group.front());
+    if (!op || group.size() != 1 || !getKnownRank(op.getInput()))
+      return std::nullopt;
+    Value input = op.getInput();
+    int64_t axis = op.getAxis();
+    return LibraryCall{{{"op", "top_k"},
+                        {"type", getElementTypeName(getElementType(input))},
+                        {"indexType", getElementTypeName(op.getIndexType())},
+                        {"largest", op.getLargest()},
+                        {"tiesToLast", op.getTiesToLast()}},
+                       {{input},
+                        {op.getIndices()},
+                        {op.getValues()},
+                        {input, getAxisRange(0, axis)},
+                        {input, getAxisRange(axis, axis + 1)},
+                        {input, getAxisRange(axis + 1, getRank(input))},
+                        {op.getValues(), getAxisRange(axis, axis + 1)}}};
+  }
+};
+} // namespace
+
+static SmallVector<const KernelLibrary *> getLibraries() {
+  static const BuiltinLibrary builtin;
+  return {&getOneDnnLibrary(), &builtin};
+}
+
+namespace {
+struct CpuFuseLibraryCallsPass final
+    : ng::impl::CpuFuseLibraryCallsPassBase<CpuFuseLibraryCallsPass> {
+  void runOnOperation() override {
+    for (const KernelLibrary *library : getLibraries())
+      fuseLibraryCalls(getOperation(), *library);
+  }
+};
+
+struct CpuToHostPass final : ng::impl::CpuToHostPassBase<CpuToHostPass> {
+  void runOnOperation() override {
+    if (failed(convertToHostProgram(getOperation(), getLibraries())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,102 @@
+//===- PrepareContractions.cpp - Fast forms of contractions ---------------===//
+
+#include "ngdialect/Conversion/CpuTarget.h"
+#include "ngdialect/Conversion/Passes.h"
+#include "ngdialect/Dialect/GraphBuilder.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_CPUPREPARECONTRACTIONSPASS
+#include "ngdialect/Conversion/Passes.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+static void widenNarrowFloats(Operation *op) {
+  Value result = op->getResult(0);
+  Type type = getElementType(result);
+  if (!isa<Float16Type, BFloat16Type>(type))
+    return;
+  GraphBuilder b(op->getLoc(), op);
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(b.convert(operand.get(), b.getF32Type()));
+  result.setType(getTensorType(result).clone(b.getF32Type()));
+  b.setInsertionPointAfter(op);
+  Value narrow = b.convert(result, type);
+  result.replaceAllUsesExcept(narrow, narrow.getDefiningOp());
+}
+
+static void separatePadding(ConvolutionOp op) {
+  int64_t rank = getRank(op), firstSpatial = op.getChannelsLast() ? 1 : 2;
+  SmallVector<WindowAxis> axes = op.getWindow().getAxes(rank - 2);
+  if (llvm::all_of(axes, [](const WindowAxis &axis) {
+        return axis.dataDilation == 1 && axis.padBelow >= 0 && axis.padAbove >= 0;
+      }))
+    return;
+  SmallVector<int64_t> below(rank, 0), above(rank, 0), interior(rank, 0);
+  for (auto [number, axis] : llvm::enumerate(axes)) {
+    below[firstSpatial + number] = std::exchange(axis.padBelow, 0);
+    above[firstSpatial + number] = std::exchange(axis.padAbove, 0);
+    interior[firstSpatial + number] = std::exchange(axis.dataDilation, 1) - 1;
+  }
+  GraphBuilder b(op.getLoc(), op);
+  op.getInputMutable().assign(
+      b.make<PadOp>(op.getInput(), b.scalar(getElementType(op), 0), below, above, interior));
+  op.setWindowAttr(WindowAttr::get(op.getContext(), axes));
+}
+
+/// `[K] x [K, N]` becomes `[P, K] x [P, K, N / P]`, where folding will repack the weights.
+static void splitIntoPanels(DotOp op, const CpuTarget &target) {
+  RankedTensorType input = getTensorType(op.getLhs()), result = getTensorType(op);
+  Value weights = op.getRhs();
+  while (isa_and_present<ConvertOp, TransposeOp>(weights.getDefiningOp()))
+    weights = weights.getDefiningOp()->getOperand(0);
+  if (op.getBatch() != 0 || !matchPattern(weights, m_Constant()) || !input.hasStaticShape() ||
+      !result.hasStaticShape())
+    return;
+  int64_t depth = computeProduct(input.getShape().take_back(op.getContract()));
+  int64_t width = result.getNumElements();
+  int64_t panelWidth =
+      target.getAccumulatorCount() * target.getVectorBits() / result.getElementTypeBitWidth();
+  if (op.getContract() == 0 || depth == 0 || input.getNumElements() != depth || width <= panelWidth)
+    return;
+
+  GraphBuilder b(op.getLoc(), op);
+  int64_t panels = llvm::divideCeil(width, panelWidth);
+  weights = b.make<PadOp>(b.reshape(op.getRhs(), b.getSizes({depth, width})),
+                          b.scalar(result.getElementType(), 0), ArrayRef<int64_t>{0, 0},
+                          ArrayRef<int64_t>{0, panels * panelWidth - width}, ArrayRef<int64_t>{0, 0});
+  weights = b.transpose(b.reshape(weights, b.getSizes({depth, panels, panelWidth})), {1, 0, 2});
+  Value vectors =
+      b.broadcast(b.reshape(op.getLhs(), b.getSizes({depth})), b.getSizes({panels, depth}), 0);
+  Value product = b.make<DotOp>(vectors, weights, /*contract=*/1, /*batch=*/1);
+  product = b.sliceAlong(b.reshape(product, b.getSizes({panels * panelWidth})), 0, b.getIndexAttr(0),
+                         b.getIndexAttr(width));
+  op.replaceAllUsesWith(b.reshape(product, b.getSizes(result.getShape())));
+  op.erase();
+}
+
+namespace {
+struct CpuPrepareContractionsPass final
+    : ng::impl::CpuPrepareContractionsPassBase<CpuPrepareContractionsPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    const CpuTarget *target = CpuTarget::find(cpu, getOperation().getLoc());
+    if (!target)
+      return signalPassFailure();
+    getOperation().walk([&](Operation *op) {
+      if (!isa<ConvolutionOp, DotOp>(op) ||
+          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+        return;
+      widenNarrowFloats(op);
+      if (auto convolution = dyn_cast<ConvolutionOp>(op))
+        separatePadding(convolution);
+      else
+        splitIntoPanels(cast<DotOp>(op), *target);
+    });
+  }
+};
+} // namespace
