@@ -10,6 +10,7 @@ using namespace mlir::ng;
 static std::map<std::string, std::unique_ptr<Backend>, std::less<>> &getBackends() {
   static auto backends = [] {
     std::map<std::string, std::unique_ptr<Backend>, std::less<>> builtIn;
+    builtIn["cpu"] = createCpuBackend();
     builtIn["interpreter"] = createInterpreterBackend();
     return builtIn;
   }();

@@ -7,6 +7,7 @@
 
 namespace mlir::ng {
 
+std::unique_ptr<Backend> createCpuBackend();
 std::unique_ptr<Backend> createInterpreterBackend();
 
 } // namespace mlir::ng

@@ -1,10 +1,14 @@
 ng_add_component(NgCompiler
   Backends.cpp
   Compile.cpp
+  CPU/CpuBackend.cpp
+  CPU/CpuPipeline.cpp
+  CPU/NativeCode.cpp
   InterpreterBackend.cpp
   Pipelines.cpp
+  Registration.cpp
   Signature.cpp
-  LINK NgDialect NgTransforms)
+  LINK NgDialect NgToCpu NgToLinalg NgTransforms)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
 add_library(NgCompilerLibrary SHARED

@@ -1,10 +1,14 @@
-//===- Pipelines.cpp - Pass pipelines and registration --------------------===//
+//===- Pipelines.cpp - Pipelines that no back end owns --------------------===//
 
 #include "ngdialect/Compiler/Pipelines.h"
 
+#include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Transforms/Passes.h"
 
-#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -22,10 +26,26 @@ void ng::buildPreparationPipeline(OpPassManager &pm, const CompileOptions &optio
   pm.addNestedPass<func::FuncOp>(createCheckSizesPass());
 }
 
-void ng::registerDialects(DialectRegistry &registry) {
-  registry.insert<NgDialect, func::FuncDialect, arith::ArithDialect, scf::SCFDialect,
-                  tensor::TensorDialect>();
-  func::registerInlinerExtension(registry);
+void ng::buildLowerToLinalgPipeline(OpPassManager &pm) {
+  pm.addNestedPass<func::FuncOp>(createCheckSizesPass());
+  pm.addNestedPass<func::FuncOp>(createDecomposePass());
+  pm.addNestedPass<func::FuncOp>(createResolveSizesPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createConvertToLinalgPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
 }
 
-void ng::registerPassesAndPipelines() { registerNgTransformsPasses(); }
+void ng::buildLowerToAffinePipeline(OpPassManager &pm) {
+  buildLowerToLinalgPipeline(pm);
+  pm.addPass(createLinalgElementwiseOpFusionPass());
+  bufferization::OneShotBufferizePassOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferizeFunctionBoundaries = true;
+  options.functionBoundaryTypeConversion = bufferization::LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(bufferization::createOneShotBufferizePass(options));
+  bufferization::buildBufferDeallocationPipeline(pm, {});
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  pm.addPass(createConvertLinalgToAffineLoopsPass());
+  pm.addPass(createCanonicalizerPass());
+}

@@ -2,6 +2,7 @@
 
 #include "Builtin.h"
 
+#include "Failure.h"
 #include "TopK.h"
 #include "ngdialect/Runtime/TensorTypes.h"
 
@@ -21,17 +22,6 @@ struct State {
   std::vector<TopK::Candidate> scratch;
 };
 } // namespace
-
-/// Returns the result of `action` or, having reported what it threw, null or false.
-template <typename Action>
-static auto reportExceptions(NgErrorSink *errors, Action action) -> decltype(action()) {
-  try {
-    return action();
-  } catch (const std::exception &error) {
-    errors->report(errors, error.what());
-    return {};
-  }
-}
 
 static TopK readTopK(const json &description) {
   auto type = findElementType(description.value("type", ""));

@@ -22,3 +22,5 @@ target_link_libraries(NgRuntime PUBLIC NgHeaders PRIVATE NgRuntimeObjects)
 # The pools' workers never exit, so the code that they run must never be unloaded.
 target_link_options(NgRuntime PRIVATE LINKER:-z,nodelete)
 target_link_options(NgRuntime PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+
+add_subdirectory(OneDNN)

@@ -23,6 +23,18 @@ struct Failure {
   std::string message;
 };
 
+/// For a library's entry points. Returns the result of `action` or, having reported what it threw,
+/// null or false.
+template <typename Action>
+auto reportExceptions(NgErrorSink *errors, Action action) -> decltype(action()) {
+  try {
+    return action();
+  } catch (const std::exception &error) {
+    errors->report(errors, error.what());
+    return {};
+  }
+}
+
 } // namespace ngdialect
 
 #endif // NGDIALECT_LIB_RUNTIME_FAILURE_H

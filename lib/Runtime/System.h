@@ -25,6 +25,9 @@ private:
   std::span<const char> bytes;
 };
 
+/// Stops counting part of a MappedFile as this process's memory. It can still be read.
+void releaseMappedPages(std::span<const char> bytes);
+
 class SharedLibrary {
 public:
   /// The library stays loaded for good, since it may have left threads or thread-local objects.

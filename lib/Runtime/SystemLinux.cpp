@@ -69,6 +69,11 @@ sys::MappedFile::~MappedFile() {
     munmap(const_cast<char *>(bytes.data()), bytes.size());
 }
 
+void sys::releaseMappedPages(std::span<const char> bytes) {
+  size_t lead = reinterpret_cast<uintptr_t>(bytes.data()) % getpagesize();
+  madvise(const_cast<char *>(bytes.data() - lead), bytes.size() + lead, MADV_DONTNEED);
+}
+
 sys::Memory sys::allocate(size_t byteCount) {
   constexpr size_t kHugePageSize = 2 << 20;
   bool isLarge = byteCount >= kHugePageSize / 2;

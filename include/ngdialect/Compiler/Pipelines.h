@@ -10,6 +10,15 @@ namespace mlir::ng {
 /// What all back ends start with. It leaves one function, with known ranks and size checks.
 void buildPreparationPipeline(OpPassManager &pm, const CompileOptions &options);
 
+/// From `ng` to linalg on tensors. Ops of other dialects stay.
+void buildLowerToLinalgPipeline(OpPassManager &pm);
+
+/// On from there to affine loops over buffers.
+void buildLowerToAffinePipeline(OpPassManager &pm);
+
+/// From a prepared model to the LLVM dialect.
+void buildCpuPipeline(OpPassManager &pm, const CompileOptions &options);
+
 /// Adds the dialects that models and our pipelines use, with their extensions.
 void registerDialects(DialectRegistry &registry);
 

@@ -68,7 +68,7 @@ public:
   /// Emits the ops of `source` at the end of the empty block `target`.
   LoopEmitter(Block &source, Block &target)
       : source(source), target(target),
-        b(GraphBuilder::atBlockEnd(source.getParentOp()->getLoc(), &target)), scopes(b) {}
+        b(source.getParentOp()->getLoc(), &target, target.end()), scopes(b) {}
 
   LogicalResult emit();
 

@@ -27,7 +27,7 @@ struct BuiltinLibrary final : KernelLibrary {
       return std::nullopt;
     Value input = op.getInput();
     int64_t axis = op.getAxis();
-    return LibraryCall{{{"op", "top_k"},
+    return LibraryCall{llvm::json::Object{{"op", "top_k"},
                         {"type", getElementTypeName(getElementType(input))},
                         {"indexType", getElementTypeName(op.getIndexType())},
                         {"largest", op.getLargest()},

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::ng;
 
 LoopScopes::LoopScopes(GraphBuilder &builder) : b(builder) {
-  scopes.push_back({builder.getInsertionBlock()});
+  scopes.emplace_back(builder.getInsertionBlock());
 }
 
 AffineExpr LoopScopes::getExpr(Value index) {
@@ -59,7 +59,7 @@ SmallVector<Value> LoopScopes::buildLoop(AffineExpr count, ValueRange initial, B
                                  [](OpBuilder &, Location, Value, ValueRange) {});
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(loop.getBody());
-  scopes.push_back({loop.getBody()});
+  scopes.emplace_back(loop.getBody());
   scf::YieldOp::create(b, body(getExpr(loop.getInductionVar()), loop.getRegionIterArgs()));
   scopes.pop_back();
   return loop.getResults();
@@ -68,7 +68,7 @@ SmallVector<Value> LoopScopes::buildLoop(AffineExpr count, ValueRange initial, B
 void LoopScopes::buildGuarded(Block *block, function_ref<void()> build) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(block);
-  scopes.push_back({block, /*isGuarded=*/true});
+  scopes.emplace_back(block, /*isGuarded=*/true);
   build();
   scopes.pop_back();
 }

@@ -35,8 +35,10 @@ public:
 
 private:
   struct Scope {
+    explicit Scope(Block *block, bool isGuarded = false) : block(block), isGuarded(isGuarded) {}
+
     Block *block;
-    bool isGuarded = false;
+    bool isGuarded;
     /// By tensor, and by position as a map's results.
     DenseMap<std::pair<Value, AffineMap>, Value> elements;
   };
@@ -47,7 +49,7 @@ private:
   Value buildAtDepth(size_t depth, function_ref<Value()> build);
 
   GraphBuilder &b;
-  SmallVector<Scope> scopes;
+  SmallVector<Scope, 8> scopes;
   SmallVector<Value> dimensions, symbols;
   DenseMap<Value, AffineExpr> expressions;
 };

@@ -1,0 +1,88 @@
+//===- CpuPipeline.cpp - The passes of the cpu back end -------------------===//
+
+#include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Conversion/Passes.h"
+#include "ngdialect/Dialect/NgOps.h"
+#include "ngdialect/Transforms/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+
+static void addCleanUp(OpPassManager &function, const CompileOptions &options) {
+  function.addPass(createResolveSizesPass());
+  function.addPass(createCanonicalizerPass());
+  if (options.foldConstants)
+    function.addPass(createFoldConstantsPass());
+  function.addPass(createCSEPass());
+}
+
+/// Leaves every computation in a fusion.
+static void addGraphPasses(OpPassManager &function, const CompileOptions &options) {
+  // Activations stay whole for as long as oneDNN may take them.
+  function.addPass(createDecomposePass(
+      {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
+        HardSwishOp::getOperationName().str(), SiluOp::getOperationName().str()}}));
+  addCleanUp(function, options);
+  function.addPass(createChannelsLastPass());
+  function.addPass(createCpuPrepareContractionsPass({options.cpu}));
+  function.addPass(createCanonicalizerPass());
+  function.addPass(createSimplifyPass());
+  function.addPass(createRaiseActivationsPass());
+  addCleanUp(function, options);
+  function.addPass(createCpuFuseLibraryCallsPass());
+  function.addPass(createFusePass());
+}
+
+static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options) {
+  kernel.addPass(createDecomposePass());
+  kernel.addPass(createConvertToLinalgPass());
+  kernel.addPass(createCpuEmitLoopsPass());
+  kernel.addPass(createCSEPass());
+  kernel.addPass(createCpuCoalesceLoopsPass());
+  kernel.addPass(createCpuTilePass({options.cpu}));
+  kernel.addPass(createCpuVectorizePass({options.cpu}));
+  kernel.addPass(createCpuExpandMathPass());
+  kernel.addPass(createCpuKernelAbiPass());
+}
+
+static void addLoweringToLLVM(OpPassManager &pm) {
+  pm.addPass(createLowerAffinePass());
+  arith::ArithExpandOpsPassOptions expansion;
+  expansion.includeBf16 = true;
+  pm.addPass(arith::createArithExpandOpsPass(expansion));
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createHostToLLVMPass());
+  // What LLVM has no intrinsic for becomes calls, which are made lane by lane.
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addPass(createFinalizeMemRefToLLVMConversionPass());
+  pm.addPass(createArithToLLVMConversionPass());
+  pm.addPass(createConvertFuncToLLVMPass());
+  pm.addPass(createConvertControlFlowToLLVMPass());
+  pm.addPass(createUBToLLVMConversionPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void ng::buildCpuPipeline(OpPassManager &pm, const CompileOptions &options) {
+  addGraphPasses(pm.nest<func::FuncOp>(), options);
+  pm.addPass(createCpuToHostPass());
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
+  pm.addNestedPass<func::FuncOp>(createPlanMemoryPass());
+  addKernelPasses(pm.nest<ModuleOp>().nest<func::FuncOp>(), options);
+  addLoweringToLLVM(pm);
+}

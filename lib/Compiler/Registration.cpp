@@ -1,0 +1,77 @@
+//===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
+
+#include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Conversion/Passes.h"
+#include "ngdialect/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/Transforms/BufferDeallocationOpInterfaceImpl.h"
+#include "mlir/Dialect/Arith/Transforms/BufferViewFlowOpInterfaceImpl.h"
+#include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/FuncBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/ControlFlow/Transforms/BufferDeallocationOpInterfaceImpl.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "mlir/Dialect/Linalg/Transforms/AllInterfaces.h"
+#include "mlir/Dialect/MemRef/Transforms/AllocationOpInterfaceImpl.h"
+#include "mlir/Dialect/MemRef/Transforms/BufferViewFlowOpInterfaceImpl.h"
+#include "mlir/Dialect/SCF/Transforms/BufferDeallocationOpInterfaceImpl.h"
+#include "mlir/Dialect/SCF/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Tensor/IR/TensorInferTypeOpInterfaceImpl.h"
+#include "mlir/Dialect/Tensor/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+
+static void registerBufferization(DialectRegistry &registry) {
+  registry.insert<bufferization::BufferizationDialect>();
+  arith::registerBufferDeallocationOpInterfaceExternalModels(registry);
+  arith::registerBufferizableOpInterfaceExternalModels(registry);
+  arith::registerBufferViewFlowOpInterfaceExternalModels(registry);
+  bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(registry);
+  cf::registerBufferDeallocationOpInterfaceExternalModels(registry);
+  linalg::registerAllDialectInterfaceImplementations(registry);
+  memref::registerAllocationOpInterfaceExternalModels(registry);
+  memref::registerBufferViewFlowOpInterfaceExternalModels(registry);
+  scf::registerBufferDeallocationOpInterfaceExternalModels(registry);
+  scf::registerBufferizableOpInterfaceExternalModels(registry);
+  tensor::registerBufferizableOpInterfaceExternalModels(registry);
+}
+
+void ng::registerDialects(DialectRegistry &registry) {
+  registry.insert<NgDialect, host::HostDialect, affine::AffineDialect, arith::ArithDialect,
+                  cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
+                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                  tensor::TensorDialect, vector::VectorDialect>();
+  func::registerInlinerExtension(registry);
+  tensor::registerInferTypeOpInterfaceExternalModels(registry);
+  registerBufferization(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+namespace {
+struct CpuPipelineOptions final : PassPipelineOptions<CpuPipelineOptions> {
+  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The LLVM name of the processor"),
+                          llvm::cl::init("native")};
+  Option<bool> foldConstants{*this, "fold-constants", llvm::cl::desc("Evaluate ops on constants"),
+                             llvm::cl::init(true)};
+};
+} // namespace
+
+void ng::registerPassesAndPipelines() {
+  registerNgTransformsPasses();
+  registerNgConversionPasses();
+  PassPipelineRegistration<>("ng-lower-to-linalg", "Lowers ng to linalg on tensors",
+                             buildLowerToLinalgPipeline);
+  PassPipelineRegistration<>("ng-lower-to-affine", "Lowers ng to affine loops over buffers",
+                             buildLowerToAffinePipeline);
+  PassPipelineRegistration<CpuPipelineOptions>(
+      "ng-lower-to-cpu", "Lowers a model to the LLVM dialect, as the cpu back end does",
+      [](OpPassManager &pm, const CpuPipelineOptions &flags) {
+        CompileOptions options{.cpu = flags.cpu, .foldConstants = flags.foldConstants};
+        buildPreparationPipeline(pm, options);
+        buildCpuPipeline(pm, options);
+      });
+}
