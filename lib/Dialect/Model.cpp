@@ -2,7 +2,7 @@
 
 #include "ngdialect/Dialect/Model.h"
 
-#include "ngdialect/Dialect/NgDialect.h"
+#include "ngdialect/Dialect/NgOps.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -37,8 +37,11 @@ std::string ng::getOutputName(func::FuncOp function, unsigned position) {
 std::string ng::getNodeLabel(Operation *op) {
   if (StringRef name = getNodeName(op->getLoc()); !name.empty())
     return name.str();
-  std::string label = op->getName().getStringRef().str();
-  if (auto position = op->getLoc()->findInstanceOf<FileLineColLoc>())
-    label += " at line " + std::to_string(position.getLine());
-  return label;
+  std::string kind = op->getName().getStringRef().str();
+  auto position = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  if (!position)
+    return kind;
+  // Users did not write these, and would not know them.
+  bool isGenerated = isa<CheckSizeOp, FusionOp>(op);
+  return (isGenerated ? "line " : kind + " at line ") + std::to_string(position.getLine());
 }

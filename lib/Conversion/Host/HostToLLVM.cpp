@@ -50,6 +50,7 @@ private:
   /// Goes to `otherwise` unless `condition` holds.
   void continueIf(Value condition, Block *otherwise);
   Value getBuffer(size_t member, ValueRange arguments);
+  Value getKernelAddress(SymbolRefAttr name);
   void lowerCheck(CheckSizeOp op);
 
   GraphBuilder b;
@@ -60,6 +61,7 @@ private:
   Block *exit = nullptr;
   DenseMap<Attribute, int64_t> weightOffsets;
   DenseMap<Operation *, int64_t> stepNumbers;
+  SymbolTableCollection symbols;
   int64_t messageCount = 0;
 };
 } // namespace
@@ -138,6 +140,12 @@ Value HostLowering::getBuffer(size_t member, ValueRange arguments) {
   return buffer;
 }
 
+Value HostLowering::getKernelAddress(SymbolRefAttr name) {
+  auto kernel = symbols.lookupSymbolIn<func::FuncOp>(module, name);
+  Value function = b.make<func::ConstantOp>(kernel.getFunctionType(), kernel.getName());
+  return UnrealizedConversionCastOp::create(b, pointer, function).getResult(0);
+}
+
 void HostLowering::lowerCheck(CheckSizeOp op) {
   Value holds = b.make<arith::CmpIOp>(
       op.getAtMost() ? arith::CmpIPredicate::sle : arith::CmpIPredicate::eq, op.getLhs(), op.getRhs());
@@ -185,7 +193,7 @@ void HostLowering::lower(Operation *op) {
       .Case([&](host::LoadOp op) { result = b.make<LLVM::LoadOp>(op.getType(), op->getOperand(0)); })
       .Case([&](host::StoreOp op) { LLVM::StoreOp::create(b, op.getValue(), op->getOperand(1)); })
       .Case([&](host::LaunchOp op) {
-        Value kernel = b.make<LLVM::AddressOfOp>(pointer, op.getKernel().getLeafReference());
+        Value kernel = getKernelAddress(op.getKernel());
         callRuntime(offsetof(NgCall, launch), nullptr,
                     {constant(stepNumbers.at(op)), kernel, storeWords(op.getWords())});
       })
