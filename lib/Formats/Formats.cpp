@@ -3,6 +3,7 @@
 #include "ngdialect/Formats/Formats.h"
 
 #include "ngdialect/Formats/NGraph.h"
+#include "ngdialect/Formats/ONNX.h"
 #include "ngdialect/Runtime/ArtifactFormat.h"
 #include "ngdialect/Support/ReplaceFile.h"
 
@@ -19,7 +20,7 @@ using namespace mlir::ng;
 using llvm::MemoryBuffer;
 
 namespace {
-enum class Format { Text, Bytecode, JSON, Cpio };
+enum class Format { Text, Bytecode, JSON, Cpio, ONNX };
 } // namespace
 
 constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
@@ -30,6 +31,7 @@ static std::optional<Format> getFormatByName(StringRef path) {
       .CaseLower(".mlirbc", Format::Bytecode)
       .CaseLower(".json", Format::JSON)
       .CaseLower(".cpio", Format::Cpio)
+      .CaseLower(".onnx", Format::ONNX)
       .Default(std::nullopt);
 }
 
@@ -41,6 +43,9 @@ static Format detectFormat(llvm::MemoryBufferRef buffer) {
     return Format::Cpio;
   if (std::optional<Format> format = getFormatByName(buffer.getBufferIdentifier()))
     return *format;
+  // The tag of an ONNX model's first field, its IR version.
+  if (contents.starts_with("\x08"))
+    return Format::ONNX;
   contents.consume_front(kByteOrderMark);
   return contents.ltrim().starts_with("[") ? Format::JSON : Format::Text;
 }
@@ -90,6 +95,8 @@ static OwningOpRef<ModuleOp> readUnverified(std::unique_ptr<MemoryBuffer> buffer
   case Format::JSON:
   case Format::Cpio:
     return readNGraph(*buffer, context);
+  case Format::ONNX:
+    return readONNX(*buffer, context);
   }
   llvm_unreachable("unknown format");
 }
@@ -113,7 +120,7 @@ LogicalResult ng::writeModel(ModuleOp module, StringRef path) {
     return success();
   };
   std::optional<Format> format = getFormatByName(path);
-  if (!format)
+  if (!format || format == Format::ONNX)
     return emitError(loc) << "cannot write '" << path
                           << "': the name must end in .mlir, .mlirbc, .json or .cpio";
   if (format == Format::Text)

@@ -93,8 +93,9 @@ struct NgThreads {
 typedef struct NgLibrary {
   uint32_t abiVersion;
   /// Prepares all of a model's steps for this library, from a JSON array of their `description`s.
-  /// Each also has `weightOffsets`, with an offset in `weights`, or null, for each of its arguments.
-  /// `weights` is part of a mapped file. It and `threads` outlive the plan, which contexts share.
+  /// Each also has `weightOffsets`, with an offset in `weights`, or null, for each of its
+  /// arguments. `weights` is part of a mapped file. It and `threads` outlive the plan, which
+  /// contexts share.
   void *(*createPlan)(const char *descriptions, const char *weights, NgThreads *threads,
                       NgErrorSink *errors);
   void (*destroyPlan)(void *plan);

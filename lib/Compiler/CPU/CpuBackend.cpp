@@ -17,7 +17,8 @@ using namespace mlir::ng;
 static void takeWeightsAndSteps(ModuleOp module, Artifact &artifact) {
   auto weights = cast<ArrayAttr>(module->removeAttr(host::HostDialect::kWeightsAttr));
   for (ArrayAttr weight : weights.getAsRange<ArrayAttr>())
-    artifact.weights.push_back({cast<IntegerAttr>(weight[0]).getInt(), cast<ElementsAttr>(weight[1])});
+    artifact.weights.push_back(
+        {cast<IntegerAttr>(weight[0]).getInt(), cast<ElementsAttr>(weight[1])});
   auto steps = cast<StringAttr>(module->removeAttr(host::HostDialect::kStepsAttr));
   artifact.metadata["steps"] = llvm::cantFail(llvm::json::parse(steps));
 }

@@ -57,8 +57,8 @@ static Expected<std::string> link(StringRef object) {
   std::scoped_lock lock(mutex);
   std::string messages;
   raw_string_ostream log(messages);
-  if (lld::lldMain({"ld.lld", "-shared", "--threads=1", input.c_str(), "-o", output.c_str()}, log, log,
-                   {{lld::Gnu, &lld::elf::link}})
+  if (lld::lldMain({"ld.lld", "-shared", "--threads=1", input.c_str(), "-o", output.c_str()}, log,
+                   log, {{lld::Gnu, &lld::elf::link}})
           .retCode != 0)
     return createStringError("cannot link: " + StringRef(messages).trim());
   ErrorOr<std::unique_ptr<MemoryBuffer>> library = MemoryBuffer::getFile(output);

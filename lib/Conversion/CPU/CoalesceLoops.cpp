@@ -37,12 +37,14 @@ private:
 
 /// Whether the nest would do the same with `i` at 0, and `j` running on to `i * count + j`.
 static bool canCoalesce(scf::ForOp outer, scf::ForOp inner) {
-  if (&outer.getBody()->front() != inner || inner->getNextNode() != outer.getBody()->getTerminator() ||
+  if (&outer.getBody()->front() != inner ||
+      inner->getNextNode() != outer.getBody()->getTerminator() ||
       !llvm::equal(inner.getInitArgs(), outer.getRegionIterArgs()) ||
       !llvm::equal(inner.getResults(), outer.getYieldedValues()))
     return false;
   IndexExpressions expressions;
-  AffineExpr i = expressions.get(outer.getInductionVar()), j = expressions.get(inner.getInductionVar());
+  AffineExpr i = expressions.get(outer.getInductionVar()),
+             j = expressions.get(inner.getInductionVar());
   DenseMap<AffineExpr, AffineExpr> merged{{i, getAffineConstantExpr(0, outer.getContext())},
                                           {j, i * expressions.get(inner.getUpperBound()) + j}};
   auto isUnchanged = [&](Operation *user) {
@@ -66,8 +68,8 @@ struct CpuCoalesceLoopsPass final : ng::impl::CpuCoalesceLoopsPassBase<CpuCoales
       // Bounds live outside all loops.
       GraphBuilder b(outer.getLoc(), kernel.front().findAncestorOpInBlock(*outer));
       inner.setUpperBound(b.asValue(affine::makeComposedFoldedAffineApply(
-                              b, b.getLoc(), b.getAffineSymbolExpr(0) * b.getAffineSymbolExpr(1),
-                              getAsOpFoldResult(ValueRange{outer.getUpperBound(), inner.getUpperBound()}))));
+          b, b.getLoc(), b.getAffineSymbolExpr(0) * b.getAffineSymbolExpr(1),
+          getAsOpFoldResult(ValueRange{outer.getUpperBound(), inner.getUpperBound()}))));
       outer.setUpperBound(outer.getStep());
       (void)outer.promoteIfSingleIteration(rewriter);
     });

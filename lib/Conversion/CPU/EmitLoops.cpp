@@ -1,8 +1,9 @@
 //===- EmitLoops.cpp - Turns a kernel's linalg ops into loops -------------===//
 //
 // This fuses by substituting indices: the element of a tensor is the body of the op that makes it,
-// at that position. Upstream's elementwise fusion does the same for parallel ops alone. Here it also
-// goes through reductions, slices, reshapes and `tensor.extract`, and leaves nothing to bufferize.
+// at that position. Upstream's elementwise fusion does the same for parallel ops alone. Here it
+// also goes through reductions, slices, reshapes and `tensor.extract`, and leaves nothing to
+// bufferize.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,7 +44,8 @@ static Position reshapePosition(ArrayRef<AffineExpr> position, ArrayRef<AffineEx
       ++count;
     if (count > shape.size())
       break;
-    result[target.size() - 1] = linearize(position.take_back(count), shape.take_back(count), context);
+    result[target.size() - 1] =
+        linearize(position.take_back(count), shape.take_back(count), context);
     position = position.drop_back(count);
     shape = shape.drop_back(count);
   }
@@ -67,8 +69,8 @@ class LoopEmitter {
 public:
   /// Emits the ops of `source` at the end of the empty block `target`.
   LoopEmitter(Block &source, Block &target)
-      : source(source), target(target),
-        b(source.getParentOp()->getLoc(), &target, target.end()), scopes(b) {}
+      : source(source), target(target), b(source.getParentOp()->getLoc(), &target, target.end()),
+        scopes(b) {}
 
   LogicalResult emit();
 
@@ -129,7 +131,8 @@ SymbolicShape LoopEmitter::getShape(Value tensor) {
           .Case([&](tensor::CollapseShapeOp op) {
             SymbolicShape parts = getShape(op.getSrc());
             return llvm::map_to_vector(op.getReassociationIndices(), [&](ArrayRef<int64_t> axes) {
-              return getElementCount(ArrayRef(parts).slice(axes.front(), axes.size()), b.getContext());
+              return getElementCount(ArrayRef(parts).slice(axes.front(), axes.size()),
+                                     b.getContext());
             });
           });
   for (auto [size, constant] : llvm::zip_equal(shape, type.getShape()))
@@ -141,7 +144,8 @@ SymbolicShape LoopEmitter::getShape(Value tensor) {
 Position LoopEmitter::getSlicedPosition(OffsetSizeAndStrideOpInterface slice,
                                         ArrayRef<AffineExpr> position) {
   Position whole = getExprs(slice.getMixedOffsets());
-  for (auto [index, step, stride] : llvm::zip_equal(whole, position, getExprs(slice.getMixedStrides())))
+  for (auto [index, step, stride] :
+       llvm::zip_equal(whole, position, getExprs(slice.getMixedStrides())))
     index = index + step * stride;
   return whole;
 }
@@ -154,7 +158,8 @@ Value LoopEmitter::computeElement(Value tensor, ArrayRef<AffineExpr> position) {
   Operation *op = tensor.getDefiningOp();
   auto undefined = [&] { return b.make<arith::ConstantOp>(b.getZeroAttr(getElementType(tensor))); };
   // The code for an element of an empty tensor never runs.
-  if (isa_and_present<tensor::EmptyOp>(op) || llvm::is_contained(getTensorType(tensor).getShape(), 0))
+  if (isa_and_present<tensor::EmptyOp>(op) ||
+      llvm::is_contained(getTensorType(tensor).getShape(), 0))
     return undefined();
   if (!op || isReshape(op))
     return computeReshaped(tensor, position);
@@ -207,10 +212,11 @@ SmallVector<Value> LoopEmitter::emitReductionLoops(linalg::GenericOp op, Positio
     Value operand;
     unsigned axis = 0;
     (void)op.mapIterationSpaceDimToOperandDim(open - loops.begin(), operand, axis);
-    return scopes.buildLoop(getShape(operand)[axis], carried, [&](AffineExpr index, ValueRange carried) {
-      *open = index;
-      return emitReductionLoops(op, loops, carried);
-    });
+    return scopes.buildLoop(getShape(operand)[axis], carried,
+                            [&](AffineExpr index, ValueRange carried) {
+                              *open = index;
+                              return emitReductionLoops(op, loops, carried);
+                            });
   }
 
   IRMapping mapping = values;
@@ -218,8 +224,9 @@ SmallVector<Value> LoopEmitter::emitReductionLoops(linalg::GenericOp op, Positio
   for (OpOperand *input : op.getDpsInputOperands()) {
     if (!op.payloadUsesValueFromOperand(input))
       continue;
-    Position position = llvm::map_to_vector(op.getMatchingIndexingMap(input).getResults(),
-                                            [&](AffineExpr index) { return index.replaceDims(loops); });
+    Position position =
+        llvm::map_to_vector(op.getMatchingIndexingMap(input).getResults(),
+                            [&](AffineExpr index) { return index.replaceDims(loops); });
     mapping.map(op.getMatchingBlockArgument(input), getElement(input->get(), position));
   }
   return emitScalars(*op.getBody(), mapping, loops);
@@ -228,15 +235,20 @@ SmallVector<Value> LoopEmitter::emitReductionLoops(linalg::GenericOp op, Positio
 SmallVector<Value> LoopEmitter::emitScalars(Block &block, IRMapping &mapping,
                                             ArrayRef<AffineExpr> loops) {
   auto getIndices = [&](ValueRange indices) {
-    return llvm::map_to_vector(indices, [&](Value index) { return scopes.getExpr(mapping.lookup(index)); });
+    return llvm::map_to_vector(indices,
+                               [&](Value index) { return scopes.getExpr(mapping.lookup(index)); });
   };
   for (Operation &op : block.without_terminator()) {
     if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
       continue;
-    auto defineIndex = [&](AffineExpr index) { mapping.map(op.getResult(0), scopes.materialize(index)); };
+    auto defineIndex = [&](AffineExpr index) {
+      mapping.map(op.getResult(0), scopes.materialize(index));
+    };
     TypeSwitch<Operation *>(&op)
         .Case([&](linalg::IndexOp op) { defineIndex(loops[op.getDim()]); })
-        .Case([&](tensor::DimOp op) { defineIndex(getShape(op.getSource())[*op.getConstantIndex()]); })
+        .Case([&](tensor::DimOp op) {
+          defineIndex(getShape(op.getSource())[*op.getConstantIndex()]);
+        })
         .Case([&](affine::AffineApplyOp op) {
           defineIndex(op.getMap().getResult(0).replaceDimsAndSymbols(
               getIndices(op.getDimOperands()), getIndices(op.getSymbolOperands())));
@@ -276,7 +288,8 @@ LogicalResult LoopEmitter::emit() {
     values.map(argument, type ? addBuffer(type.getElementType()) : addIndex());
     if (type)
       argumentShapes[argument] = llvm::map_to_vector(type.getShape(), [&](int64_t size) {
-        return ShapedType::isStatic(size) ? b.getAffineConstantExpr(size) : scopes.getExpr(addIndex());
+        return ShapedType::isStatic(size) ? b.getAffineConstantExpr(size)
+                                          : scopes.getExpr(addIndex());
       });
   }
   emitScalars(source, values, {});

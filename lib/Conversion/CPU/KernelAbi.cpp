@@ -16,11 +16,13 @@ using namespace mlir::ng;
 
 /// Loads an index or a flat buffer from an array of NgWord.
 static Value loadArgument(GraphBuilder &b, Value words, int32_t position, Type type) {
-  Value address = b.make<LLVM::GEPOp>(words.getType(), b.getI64Type(), words, LLVM::GEPArg(position));
+  Value address =
+      b.make<LLVM::GEPOp>(words.getType(), b.getI64Type(), words, LLVM::GEPArg(position));
   if (type.isIndex())
     return b.make<arith::IndexCastOp>(type, b.make<LLVM::LoadOp>(b.getI64Type(), address));
   // Nothing reads the descriptor's other fields.
-  auto descriptor = MemRefDescriptor::poison(b, b.getLoc(), LLVMTypeConverter(b.getContext()).convertType(type));
+  auto descriptor =
+      MemRefDescriptor::poison(b, b.getLoc(), LLVMTypeConverter(b.getContext()).convertType(type));
   descriptor.setAlignedPtr(b, b.getLoc(), b.make<LLVM::LoadOp>(words.getType(), address));
   return UnrealizedConversionCastOp::create(b, type, Value(descriptor)).getResult(0);
 }
@@ -43,7 +45,8 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     Value end = body.addArgument(b.getIndexType(), b.getLoc());
     for (BlockArgument argument : body.getArguments().take_front(argumentCount))
       if (!argument.use_empty())
-        argument.replaceAllUsesWith(loadArgument(b, words, argument.getArgNumber(), argument.getType()));
+        argument.replaceAllUsesWith(
+            loadArgument(b, words, argument.getArgNumber(), argument.getType()));
     body.eraseArguments(0, argumentCount);
 
     scf::ForallOp forall = foralls.front();

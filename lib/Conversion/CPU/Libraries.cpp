@@ -28,10 +28,10 @@ struct BuiltinLibrary final : KernelLibrary {
     Value input = op.getInput();
     int64_t axis = op.getAxis();
     return LibraryCall{llvm::json::Object{{"op", "top_k"},
-                        {"type", getElementTypeName(getElementType(input))},
-                        {"indexType", getElementTypeName(op.getIndexType())},
-                        {"largest", op.getLargest()},
-                        {"tiesToLast", op.getTiesToLast()}},
+                                          {"type", getElementTypeName(getElementType(input))},
+                                          {"indexType", getElementTypeName(op.getIndexType())},
+                                          {"largest", op.getLargest()},
+                                          {"tiesToLast", op.getTiesToLast()}},
                        {{input},
                         {op.getIndices()},
                         {op.getValues()},

@@ -45,7 +45,8 @@ Value LoopScopes::materialize(AffineExpr index) {
     if (index.isFunctionOfSymbol(position))
       operands.push_back(value);
   AffineMap map = AffineMap::get(dimensions.size(), symbols.size(), index);
-  Value value = b.make<affine::AffineApplyOp>(compressUnusedSymbols(compressUnusedDims(map)), operands);
+  Value value =
+      b.make<affine::AffineApplyOp>(compressUnusedSymbols(compressUnusedDims(map)), operands);
   expressions[value] = index;
   return value;
 }
@@ -53,7 +54,9 @@ Value LoopScopes::materialize(AffineExpr index) {
 SmallVector<Value> LoopScopes::buildLoop(AffineExpr count, ValueRange initial, Body body) {
   if (count == 1)
     return body(b.getAffineConstantExpr(0), initial);
-  auto bound = [&](AffineExpr value) { return buildAtDepth(0, [&] { return materialize(value); }); };
+  auto bound = [&](AffineExpr value) {
+    return buildAtDepth(0, [&] { return materialize(value); });
+  };
   Value zero = bound(b.getAffineConstantExpr(0)), one = bound(b.getAffineConstantExpr(1));
   auto loop = scf::ForOp::create(b, zero, bound(count), one, initial,
                                  [](OpBuilder &, Location, Value, ValueRange) {});

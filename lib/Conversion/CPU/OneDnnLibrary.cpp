@@ -251,9 +251,12 @@ bool CallBuilder::addPostOp(Operation *op, Value input) {
              .Case([&](ReluOp) { return addActivation("relu"); })
              .Case([&](SiluOp) { return addActivation("swish", 1); })
              .Case([&](HardSwishOp) { return addActivation("hard_swish", 1.0 / 6, 0.5); })
-             .Case([&](GeluOp op) { return addActivation(op.getApproximate() ? "gelu_tanh" : "gelu_erf"); })
+             .Case([&](GeluOp op) {
+               return addActivation(op.getApproximate() ? "gelu_tanh" : "gelu_erf");
+             })
              .Case([&](ClampOp op) {
-               return op.getLow() <= op.getHigh() && addActivation("clip", op.getLow(), op.getHigh());
+               return op.getLow() <= op.getHigh() &&
+                      addActivation("clip", op.getLow(), op.getHigh());
              })
              .Default(false);
 }

@@ -66,15 +66,16 @@ static void splitIntoPanels(DotOp op, const CpuTarget &target) {
 
   GraphBuilder b(op.getLoc(), op);
   int64_t panels = llvm::divideCeil(width, panelWidth);
-  weights = b.make<PadOp>(b.reshape(op.getRhs(), b.getSizes({depth, width})),
-                          b.scalar(result.getElementType(), 0), ArrayRef<int64_t>{0, 0},
-                          ArrayRef<int64_t>{0, panels * panelWidth - width}, ArrayRef<int64_t>{0, 0});
+  weights =
+      b.make<PadOp>(b.reshape(op.getRhs(), b.getSizes({depth, width})),
+                    b.scalar(result.getElementType(), 0), ArrayRef<int64_t>{0, 0},
+                    ArrayRef<int64_t>{0, panels * panelWidth - width}, ArrayRef<int64_t>{0, 0});
   weights = b.transpose(b.reshape(weights, b.getSizes({depth, panels, panelWidth})), {1, 0, 2});
   Value vectors =
       b.broadcast(b.reshape(op.getLhs(), b.getSizes({depth})), b.getSizes({panels, depth}), 0);
   Value product = b.make<DotOp>(vectors, weights, /*contract=*/1, /*batch=*/1);
-  product = b.sliceAlong(b.reshape(product, b.getSizes({panels * panelWidth})), 0, b.getIndexAttr(0),
-                         b.getIndexAttr(width));
+  product = b.sliceAlong(b.reshape(product, b.getSizes({panels * panelWidth})), 0,
+                         b.getIndexAttr(0), b.getIndexAttr(width));
   op.replaceAllUsesWith(b.reshape(product, b.getSizes(result.getShape())));
   op.erase();
 }

@@ -13,8 +13,8 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-/// In the units of VectorPlan, about half a microsecond: long enough to hide an item's overhead, and
-/// such that the few items which the runtime will not share are not worth sharing.
+/// In the units of VectorPlan, about half a microsecond: long enough to hide an item's overhead,
+/// and such that the few items which the runtime will not share are not worth sharing.
 constexpr double kItemCost = 4096;
 
 /// The parallel loop of `block`, unless every work item would have to repeat another loop there.
@@ -26,7 +26,8 @@ static scf::ForOp getSplittableLoop(Block &block) {
 /// Moves all that reads or writes memory from before `forall` into it.
 static void moveWorkInto(scf::ForallOp forall) {
   Block *kernel = forall->getBlock();
-  for (Operation &op : llvm::make_early_inc_range(llvm::make_range(kernel->begin(), forall->getIterator())))
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::make_range(kernel->begin(), forall->getIterator())))
     if (!isMemoryEffectFree(&op) || llvm::any_of(op.getOperands(), [&](Value operand) {
           return operand.getParentBlock() != kernel;
         }))
@@ -43,7 +44,8 @@ static void restrictToTile(scf::ForOp loop, Value tile, int64_t tileSize, Rewrit
   }
   Value count = loop.getUpperBound();
   AffineExpr start = b.getAffineDimExpr(0) * tileSize, size = b.getAffineConstantExpr(tileSize);
-  if (std::optional<int64_t> constant = getConstantIntValue(count); constant && *constant % tileSize == 0)
+  if (std::optional<int64_t> constant = getConstantIntValue(count);
+      constant && *constant % tileSize == 0)
     loop.setUpperBound(b.make<arith::ConstantIndexOp>(tileSize));
   else
     loop.setUpperBound(b.make<affine::AffineMinOp>(
@@ -67,11 +69,13 @@ struct CpuTilePass final : ng::impl::CpuTilePassBase<CpuTilePass> {
 
     // An item is one iteration of each outer loop, and a tile of the first that is cheap enough.
     SmallVector<std::pair<scf::ForOp, int64_t>> tilings;
-    for (scf::ForOp loop = getSplittableLoop(kernel); loop; loop = getSplittableLoop(*loop.getBody())) {
+    for (scf::ForOp loop = getSplittableLoop(kernel); loop;
+         loop = getSplittableLoop(*loop.getBody())) {
       double cost = std::max(plan.getIterationCost(loop), 1.0 / 64);
       int64_t laneCount = plan.getLaneCount(loop);
       int64_t tileSize = std::max<int64_t>(laneCount, llvm::bit_floor(uint64_t(kItemCost / cost)));
-      tileSize = std::clamp<int64_t>(getConstantIntValue(loop.getUpperBound()).value_or(tileSize), 1, tileSize);
+      tileSize = std::clamp<int64_t>(getConstantIntValue(loop.getUpperBound()).value_or(tileSize),
+                                     1, tileSize);
       tilings.emplace_back(loop, tileSize);
       if (tileSize > 1)
         break;

@@ -98,7 +98,8 @@ static double getVectorCost(Block &block, const LaneAnalysis &lanes, int64_t lan
     cost += getOpCost(op);
     auto loop = dyn_cast<scf::ForOp>(op);
     for (Region &region : op.getRegions())
-      cost += getVectorCost(region.front(), lanes, laneCount) * (loop ? estimateTripCount(loop) : 1);
+      cost +=
+          getVectorCost(region.front(), lanes, laneCount) * (loop ? estimateTripCount(loop) : 1);
     if (!isa<memref::LoadOp, memref::StoreOp>(op))
       continue;
     if (std::optional<int64_t> stride = lanes.getStride(op.getOperands().back());

@@ -119,7 +119,8 @@ void Widener::emit(memref::StoreOp op) {
 }
 
 void Widener::emit(scf::ForOp op) {
-  auto initial = llvm::map_to_vector(op.getInitArgs(), [&](Value value) { return getVector(value); });
+  auto initial =
+      llvm::map_to_vector(op.getInitArgs(), [&](Value value) { return getVector(value); });
   auto loop = scf::ForOp::create(b, op.getLowerBound(), op.getUpperBound(), op.getStep(), initial,
                                  [](OpBuilder &, Location, Value, ValueRange) {});
   OpBuilder::InsertionGuard guard(b);
@@ -135,8 +136,9 @@ SmallVector<Value> Widener::emitMasked(Block &block, Value condition) {
 
 void Widener::emit(scf::IfOp op) {
   if (lanes.isUniform(op.getCondition())) {
-    auto branch = scf::IfOp::create(b, widen(op.getResultTypes()),
-                                    scalars.lookupOrDefault(op.getCondition()), /*withElseRegion=*/true);
+    auto branch =
+        scf::IfOp::create(b, widen(op.getResultTypes()), scalars.lookupOrDefault(op.getCondition()),
+                          /*withElseRegion=*/true);
     OpBuilder::InsertionGuard guard(b);
     for (auto [from, to] : llvm::zip_equal(op->getRegions(), branch->getRegions())) {
       b.setInsertionPointToEnd(&to.front());
@@ -153,7 +155,8 @@ void Widener::emit(scf::IfOp op) {
 }
 
 void Widener::emitElementwise(Operation *op) {
-  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value value) { return getVector(value); });
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value value) { return getVector(value); });
   vectors.map(op->getResults(), b.create(op->getLoc(), op->getName().getIdentifier(), operands,
                                          widen(op->getResultTypes()), op->getAttrs())
                                     ->getResults());
@@ -197,23 +200,28 @@ static void vectorize(scf::ForOp loop, int64_t laneCount) {
   auto emitLoop = [&](Value begin, Value end, int64_t laneCount, Value mask) {
     SmallVector<Value> initial;
     if (kind) {
-      TypedAttr neutral = *arith::getNeutralElement(loop.getYieldedValues().front().getDefiningOp());
+      TypedAttr neutral =
+          *arith::getNeutralElement(loop.getYieldedValues().front().getDefiningOp());
       // A maximum that starts at infinity, not NaN, needs no test for NaN but its own.
       if (auto real = dyn_cast<FloatAttr>(neutral); real && real.getValue().isNaN())
-        neutral = b.getFloatAttr(real.getType(), kind == vector::CombiningKind::MAXNUMF ? -INFINITY : INFINITY);
+        neutral = b.getFloatAttr(real.getType(),
+                                 kind == vector::CombiningKind::MAXNUMF ? -INFINITY : INFINITY);
       initial.push_back(b.make<vector::BroadcastOp>(VectorType::get(laneCount, neutral.getType()),
                                                     b.make<arith::ConstantOp>(neutral)));
     }
     auto body = [&](OpBuilder &builder, Location loc, Value first, ValueRange carried) {
       GraphBuilder b(loc, builder);
-      SmallVector<Value> next = Widener(b, lanes, laneCount, mask).emitIterations(loop, first, carried);
+      SmallVector<Value> next =
+          Widener(b, lanes, laneCount, mask).emitIterations(loop, first, carried);
       if (kind && mask)
         next.front() = b.make<arith::SelectOp>(mask, next.front(), carried.front());
       scf::YieldOp::create(b, next);
     };
-    auto wide = scf::ForOp::create(b, begin, end, b.make<arith::ConstantIndexOp>(laneCount), initial, body);
+    auto wide =
+        scf::ForOp::create(b, begin, end, b.make<arith::ConstantIndexOp>(laneCount), initial, body);
     if (kind)
-      total = b.make<vector::ReductionOp>(*kind, wide.getResult(0), total, arith::FastMathFlags::reassoc);
+      total = b.make<vector::ReductionOp>(*kind, wide.getResult(0), total,
+                                          arith::FastMathFlags::reassoc);
   };
 
   Value count = loop.getUpperBound();

@@ -41,7 +41,8 @@ private:
     return b.make<LLVM::LoadOp>(type, addBytes(address, constant(offset)));
   }
   Value loadInput(Type type, int64_t position, size_t member) {
-    return load(type, load(pointer, call, offsetof(NgCall, inputs)), position * sizeof(NgInput) + member);
+    return load(type, load(pointer, call, offsetof(NgCall, inputs)),
+                position * sizeof(NgInput) + member);
   }
   /// Stores `values` as an array that lasts until the next use of this.
   Value storeWords(ValueRange values);
@@ -121,8 +122,9 @@ Value HostLowering::storeWords(ValueRange values) {
 Value HostLowering::callRuntime(size_t member, Type resultType, ValueRange arguments) {
   SmallVector<Value> operands{load(pointer, call, member), call};
   llvm::append_range(operands, arguments);
-  auto type = LLVM::LLVMFunctionType::get(resultType ? resultType : b.getType<LLVM::LLVMVoidType>(),
-                                          llvm::to_vector(ValueRange(operands).drop_front().getTypes()));
+  auto type =
+      LLVM::LLVMFunctionType::get(resultType ? resultType : b.getType<LLVM::LLVMVoidType>(),
+                                  llvm::to_vector(ValueRange(operands).drop_front().getTypes()));
   return LLVM::CallOp::create(b, type, operands).getResult();
 }
 
@@ -147,16 +149,17 @@ Value HostLowering::getKernelAddress(SymbolRefAttr name) {
 }
 
 void HostLowering::lowerCheck(CheckSizeOp op) {
-  Value holds = b.make<arith::CmpIOp>(
-      op.getAtMost() ? arith::CmpIPredicate::sle : arith::CmpIPredicate::eq, op.getLhs(), op.getRhs());
+  Value holds =
+      b.make<arith::CmpIOp>(op.getAtMost() ? arith::CmpIPredicate::sle : arith::CmpIPredicate::eq,
+                            op.getLhs(), op.getRhs());
   Block *report = new Block;
   report->insertBefore(exit);
   continueIf(holds, report);
 
   b.setInsertionPointToEnd(report);
   std::string text = "node '" + getNodeLabel(op) + "': " + op.getMessage().str() + '\0';
-  Value message = LLVM::createGlobalString(op.getLoc(), b, "message_" + std::to_string(messageCount++),
-                                           text, LLVM::Linkage::Private);
+  Value message = LLVM::createGlobalString(
+      op.getLoc(), b, "message_" + std::to_string(messageCount++), text, LLVM::Linkage::Private);
   callRuntime(offsetof(NgCall, fail), nullptr, {message, toWord(op.getLhs()), toWord(op.getRhs())});
   cf::BranchOp::create(b, exit);
 }
@@ -172,7 +175,8 @@ void HostLowering::lower(Operation *op) {
       })
       .Case([&](host::InputSizeOp op) {
         Value shape = loadInput(pointer, op.getPosition(), offsetof(NgInput, shape));
-        result = b.make<arith::IndexCastOp>(op.getType(), load(i64, shape, op.getAxis() * sizeof(int64_t)));
+        result = b.make<arith::IndexCastOp>(op.getType(),
+                                            load(i64, shape, op.getAxis() * sizeof(int64_t)));
       })
       .Case([&](host::WeightOp op) {
         result = addBytes(load(pointer, call, offsetof(NgCall, weights)),
@@ -190,7 +194,8 @@ void HostLowering::lower(Operation *op) {
         LLVM::MemcpyOp::create(b, op->getOperand(1), op->getOperand(0), toWord(op.getSize()),
                                /*isVolatile=*/false);
       })
-      .Case([&](host::LoadOp op) { result = b.make<LLVM::LoadOp>(op.getType(), op->getOperand(0)); })
+      .Case(
+          [&](host::LoadOp op) { result = b.make<LLVM::LoadOp>(op.getType(), op->getOperand(0)); })
       .Case([&](host::StoreOp op) { LLVM::StoreOp::create(b, op.getValue(), op->getOperand(1)); })
       .Case([&](host::LaunchOp op) {
         Value kernel = getKernelAddress(op.getKernel());

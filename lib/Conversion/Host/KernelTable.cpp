@@ -67,8 +67,8 @@ KernelTable::Entry KernelTable::add(FusionOp fusion) {
   size_t hash = hashBody(body);
   auto [begin, end] = kernelsByHash.equal_range(hash);
   auto twin = std::find_if(begin, end, [&](auto &candidate) {
-    return OperationEquivalence::isRegionEquivalentTo(&candidate.second.getBody(), &kernel.getBody(),
-                                                      OperationEquivalence::IgnoreLocations);
+    return OperationEquivalence::isRegionEquivalentTo(
+        &candidate.second.getBody(), &kernel.getBody(), OperationEquivalence::IgnoreLocations);
   });
   if (twin == end) {
     kernelsByHash.emplace(hash, kernel);

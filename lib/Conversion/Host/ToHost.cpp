@@ -51,7 +51,8 @@ static Value getViewedBuffer(Value buffer) {
 static std::string summarize(FusionOp fusion) {
   SetVector<StringRef> names;
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (!isa<BroadcastOp, ConstantOp, ReshapeOp>(op) || op.getNextNode()->hasTrait<OpTrait::IsTerminator>())
+    if (!isa<BroadcastOp, ConstantOp, ReshapeOp>(op) ||
+        op.getNextNode()->hasTrait<OpTrait::IsTerminator>())
       names.insert(op.getName().stripDialect());
   return llvm::join(names, ", ");
 }
@@ -283,9 +284,9 @@ static SmallVector<Type> getScalarTypes(ValueRange values) {
 
 void HostProgramBuilder::convert(scf::ForOp op) {
   SmallVector<Value> buffers = getBuffers(op.getInitArgs(), &HostProgramBuilder::getWritableBuffer);
-  auto loop = scf::ForOp::create(b, values.lookup(op.getLowerBound()), values.lookup(op.getUpperBound()),
-                                 values.lookup(op.getStep()), getScalars(op.getInitArgs()), nullptr,
-                                 op.getUnsignedCmp());
+  auto loop = scf::ForOp::create(b, values.lookup(op.getLowerBound()),
+                                 values.lookup(op.getUpperBound()), values.lookup(op.getStep()),
+                                 getScalars(op.getInitArgs()), nullptr, op.getUnsignedCmp());
   bind(op.getBody()->getArguments(), loop.getBody()->getArguments(), buffers);
   convertBody(*op.getBody(), loop.getBody(), buffers);
   bind(op.getResults(), loop.getResults(), buffers);
@@ -293,8 +294,9 @@ void HostProgramBuilder::convert(scf::ForOp op) {
 
 void HostProgramBuilder::convert(scf::IfOp op) {
   SmallVector<Value> buffers = getBuffers(op.getResults(), &HostProgramBuilder::allocate);
-  auto branch = scf::IfOp::create(b, getScalarTypes(op.getResults()), values.lookup(op.getCondition()),
-                                  /*withElseRegion=*/op.elseBlock() != nullptr);
+  auto branch =
+      scf::IfOp::create(b, getScalarTypes(op.getResults()), values.lookup(op.getCondition()),
+                        /*withElseRegion=*/op.elseBlock() != nullptr);
   convertBody(*op.thenBlock(), branch.thenBlock(), buffers);
   if (op.elseBlock())
     convertBody(*op.elseBlock(), branch.elseBlock(), buffers);
@@ -342,15 +344,16 @@ void HostProgramBuilder::convert(func::ReturnOp op) {
   auto getOutput = [&](OpOperand &result) {
     return b.make<host::OutputOp>(
         result.getOperandNumber(),
-        llvm::map_to_vector(shapes.getShape(result.get()), [&](AffineExpr size) { return getSize(size); }));
+        llvm::map_to_vector(shapes.getShape(result.get()),
+                            [&](AffineExpr size) { return getSize(size); }));
   };
   // A result that has a buffer to itself is computed in the caller's instead, if its shape is known
   // by then.
   auto isKnownFromTheStart = [&](AffineExpr size) {
-    return !size
-                .walk([&](AffineExpr part) {
+    return !size.walk([&](AffineExpr part) {
                   auto symbol = dyn_cast<AffineSymbolExpr>(part);
-                  return WalkResult(success(!symbol || shapes.getSource(symbol.getPosition()).axis));
+                  return WalkResult(
+                      success(!symbol || shapes.getSource(symbol.getPosition()).axis));
                 })
                 .wasInterrupted();
   };
@@ -385,7 +388,9 @@ void HostProgramBuilder::convertOps(Block &block) {
         .Case([&](SliceOp op) {
           values.map(op.getResult(), getView(op.getInput(), op.getMixedOffsets()));
         })
-        .Case([&](tensor::DimOp op) { values.map(op.getResult(), getSize(shapes.getSize(op.getResult()))); })
+        .Case([&](tensor::DimOp op) {
+          values.map(op.getResult(), getSize(shapes.getSize(op.getResult())));
+        })
         // These are built where they are used.
         .Case<ConstantOp, scf::ConditionOp, scf::YieldOp, tensor::EmptyOp>([](auto) {})
         .Default([&](Operation *op) {

@@ -77,9 +77,10 @@ struct LowerCheckSize final : OpConversionPattern<CheckSizeOp> {
   using Base::Base;
   LogicalResult matchAndRewrite(CheckSizeOp op, OpAdaptor adaptor,
                                 ConversionPatternRewriter &rewriter) const override {
-    Value holds = arith::CmpIOp::create(
-        rewriter, op.getLoc(), op.getAtMost() ? arith::CmpIPredicate::sle : arith::CmpIPredicate::eq,
-        adaptor.getLhs(), adaptor.getRhs());
+    Value holds =
+        arith::CmpIOp::create(rewriter, op.getLoc(),
+                              op.getAtMost() ? arith::CmpIPredicate::sle : arith::CmpIPredicate::eq,
+                              adaptor.getLhs(), adaptor.getRhs());
     rewriter.replaceOpWithNewOp<cf::AssertOp>(op, holds, op.getMessage());
     return success();
   }

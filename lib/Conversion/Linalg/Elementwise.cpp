@@ -29,7 +29,8 @@ static Value real(ScalarBuilder &b, ValueRange x) {
   if (b.isFloat())
     return function(b, x);
   ScalarBuilder wide(b.getLoc(), b, b.getF64Type());
-  auto reals = llvm::map_to_vector(x, [&](Value value) { return b.convert(value, b.getF64Type()); });
+  auto reals =
+      llvm::map_to_vector(x, [&](Value value) { return b.convert(value, b.getF64Type()); });
   return wide.convert(function(wide, reals), b.getElementType());
 }
 
@@ -68,7 +69,8 @@ static Value logicalNot(ScalarBuilder &b, ValueRange x) {
 
 static Value sigmoid(ScalarBuilder &b, ValueRange x) {
   Value one = b.constant(1);
-  return b.make<arith::DivFOp>(one, b.make<arith::AddFOp>(one, b.make<math::ExpOp>(negative(b, x))));
+  return b.make<arith::DivFOp>(one,
+                               b.make<arith::AddFOp>(one, b.make<math::ExpOp>(negative(b, x))));
 }
 
 /// Replaces by 1 the divisors that can trap: 0, and -1 under the lowest integer.
@@ -83,8 +85,8 @@ static Value divide(ScalarBuilder &b, ValueRange x) {
   if (b.isFloat())
     return b.make<arith::DivFOp>(x);
   Value divisor = getSafeDivisor(b, x[1]);
-  Value quotient =
-      b.isUnsigned() ? b.make<arith::DivUIOp>(x[0], divisor) : b.make<arith::DivSIOp>(x[0], divisor);
+  Value quotient = b.isUnsigned() ? b.make<arith::DivUIOp>(x[0], divisor)
+                                  : b.make<arith::DivSIOp>(x[0], divisor);
   // For 0 and -1, the product is the quotient.
   return b.select(b.isEqual(divisor, x[1]), quotient, b.make<arith::MulIOp>(x));
 }
@@ -97,7 +99,8 @@ static Value remainder(ScalarBuilder &b, ValueRange x) {
                         : b.make<arith::RemSIOp>(x[0], divisor);
 }
 
-template <arith::CmpFPredicate real, arith::CmpIPredicate withSign, arith::CmpIPredicate withoutSign>
+template <arith::CmpFPredicate real, arith::CmpIPredicate withSign,
+          arith::CmpIPredicate withoutSign>
 static Value compare(ScalarBuilder &b, ValueRange x) {
   if (b.isFloat())
     return b.make<arith::CmpFOp>(real, x[0], x[1]);
@@ -107,7 +110,8 @@ static Value compare(ScalarBuilder &b, ValueRange x) {
 /// Applies `function` to the stored elements of the op's operands.
 static Value mapElements(Operation *op, LinalgBuilder &b,
                          function_ref<Value(OpBuilder &, ValueRange)> function) {
-  auto inputs = llvm::map_to_vector(op->getOperands(), [&](Value value) { return b.lookUp(value); });
+  auto inputs =
+      llvm::map_to_vector(op->getOperands(), [&](Value value) { return b.lookUp(value); });
   SmallVector<AffineMap> maps(inputs.size(), b.getMultiDimIdentityMap(getRank(inputs[0])));
   return b.generate(inputs, maps, function);
 }
@@ -117,7 +121,8 @@ static Value lowerElementwise(Operation *op, LinalgBuilder &b,
   return mapElements(op, b, [&](OpBuilder &builder, ValueRange stored) {
     ScalarBuilder in(op->getLoc(), builder, getElementType(op->getOperand(0)));
     ScalarBuilder out(op->getLoc(), builder, getElementType(op->getResult(0)));
-    auto computed = llvm::map_to_vector(stored, [&](Value value) { return in.toComputeType(value); });
+    auto computed =
+        llvm::map_to_vector(stored, [&](Value value) { return in.toComputeType(value); });
     return out.toStorageType(function(in, computed));
   });
 }

@@ -2,8 +2,8 @@
 
 #include "LinalgBuilder.h"
 
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -54,7 +54,8 @@ Value ScalarBuilder::isLess(Value lhs, Value rhs) {
 }
 
 /// Rounds toward zero and saturates, with 0 for NaN.
-static Value convertFloatToInteger(ScalarBuilder &b, Value value, IntegerType type, bool isUnsigned) {
+static Value convertFloatToInteger(ScalarBuilder &b, Value value, IntegerType type,
+                                   bool isUnsigned) {
   unsigned width = type.getWidth();
   auto integer = [&](const APInt &bits) { return b.make<arith::ConstantIntOp>(type, bits); };
   Value lowest = integer(isUnsigned ? APInt::getZero(width) : APInt::getSignedMinValue(width));
@@ -113,7 +114,8 @@ ValueRange LinalgBuilder::generic(ValueRange inputs, ValueRange inits, ArrayRef<
   });
   return linalg::GenericOp::create(*this, inits.getTypes(), inputs, inits, maps, iterators,
                                    [&](OpBuilder &builder, Location loc, ValueRange arguments) {
-                                     linalg::YieldOp::create(builder, loc, body(builder, arguments));
+                                     linalg::YieldOp::create(builder, loc,
+                                                             body(builder, arguments));
                                    })
       .getResults();
 }
@@ -123,9 +125,10 @@ Value LinalgBuilder::generate(ValueRange inputs, ArrayRef<AffineMap> inputMaps,
   Value init = make<tensor::EmptyOp>(getResultSizes(), getResultType().getElementType());
   SmallVector<AffineMap> maps(inputMaps);
   maps.push_back(getMultiDimIdentityMap(getRank(init)));
-  return generic(inputs, init, maps, [&](OpBuilder &builder, ValueRange arguments) {
-           return SmallVector<Value>{body(builder, arguments.drop_back())};
-         })
+  return generic(inputs, init, maps,
+                 [&](OpBuilder &builder, ValueRange arguments) {
+                   return SmallVector<Value>{body(builder, arguments.drop_back())};
+                 })
       .front();
 }
 
@@ -137,7 +140,8 @@ Value LinalgBuilder::fill(ArrayRef<OpFoldResult> shape, Value scalar) {
 Value ng::buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index) {
   if (auto loop = dyn_cast<AffineDimExpr>(index))
     return linalg::IndexOp::create(builder, loc, loop.getPosition());
-  AffineMap map = AffineMap::inferFromExprList(ArrayRef<AffineExpr>(index), builder.getContext()).front();
+  AffineMap map =
+      AffineMap::inferFromExprList(ArrayRef<AffineExpr>(index), builder.getContext()).front();
   SmallVector<Value> loops;
   for (unsigned loop : llvm::seq(map.getNumDims()))
     if (map.isFunctionOfDim(loop))
@@ -172,7 +176,9 @@ Value ng::buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayR
     return read(b);
   return scf::IfOp::create(
              b, isPresent,
-             [&](OpBuilder &builder, Location) { scf::YieldOp::create(builder, loc, read(builder)); },
+             [&](OpBuilder &builder, Location) {
+               scf::YieldOp::create(builder, loc, read(builder));
+             },
              [&](OpBuilder &builder, Location) { scf::YieldOp::create(builder, loc, absent); })
       .getResult(0);
 }
@@ -186,7 +192,8 @@ class TableLowering final : public ConversionPattern {
 public:
   TableLowering(const TypeConverter &converter, MLIRContext *context, StringRef opName,
                 LoweringTable::Lowering lowering)
-      : ConversionPattern(converter, opName, /*benefit=*/1, context), lowering(std::move(lowering)) {}
+      : ConversionPattern(converter, opName, /*benefit=*/1, context),
+        lowering(std::move(lowering)) {}
 
   LogicalResult matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                                 ConversionPatternRewriter &rewriter) const override {

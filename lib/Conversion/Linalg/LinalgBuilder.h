@@ -10,7 +10,8 @@
 
 namespace mlir::ng {
 
-/// Builds operations on the scalars of one ng element type, which says what a signless integer means.
+/// Builds operations on the scalars of one ng element type, which says what a signless integer
+/// means.
 class ScalarBuilder : public ImplicitLocOpBuilder {
 public:
   ScalarBuilder(Location loc, const OpBuilder &builder, Type elementType)
@@ -79,7 +80,8 @@ private:
 Value buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index);
 
 /// In a `linalg.generic`, reads `tensor` as if it were dilated and padded by `axes`, at
-/// `positions`, whose dimensions are the loops. `present` maps an element, and `absent` is the rest.
+/// `positions`, whose dimensions are the loops. `present` maps an element, and `absent` is the
+/// rest.
 Value buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayRef<WindowAxis> axes,
                       ArrayRef<AffineExpr> positions, Value absent,
                       function_ref<Value(OpBuilder &, Value)> present);

@@ -2,11 +2,11 @@
 
 #include "LinalgBuilder.h"
 
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Utils/ReshapeOpsUtils.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -47,8 +47,8 @@ static Value lowerReshape(ReshapeOp op, LinalgBuilder &b) {
     input = b.make<tensor::ExpandShapeOp>(type.clone({1}), input, allAxes(0));
   else if (getRank(input) > 1)
     input = b.make<tensor::CollapseShapeOp>(input, allAxes(getRank(input)));
-  input = b.castTo(input, type.clone({type.hasStaticShape() ? type.getNumElements()
-                                                            : ShapedType::kDynamic}));
+  input = b.castTo(
+      input, type.clone({type.hasStaticShape() ? type.getNumElements() : ShapedType::kDynamic}));
   if (type.getRank() == 0)
     return b.make<tensor::CollapseShapeOp>(type, input, allAxes(0));
   if (type.getRank() == 1)
@@ -60,13 +60,16 @@ static Value lowerIota(IotaOp op, LinalgBuilder &b) {
   return b.generate({}, {}, [&](OpBuilder &builder, ValueRange) {
     ScalarBuilder in(op.getLoc(), builder, builder.getI64Type());
     ScalarBuilder out(op.getLoc(), builder, op.getElementType());
-    Value index = in.make<arith::IndexCastOp>(in.getI64Type(), in.make<linalg::IndexOp>(op.getAxis()));
+    Value index =
+        in.make<arith::IndexCastOp>(in.getI64Type(), in.make<linalg::IndexOp>(op.getAxis()));
     return out.toStorageType(in.convert(index, op.getElementType()));
   });
 }
 
 /// The bounds of an empty slice are arbitrary, and upstream's verifier rejects some of them.
-static bool isEmpty(Value tensor) { return llvm::is_contained(getTensorType(tensor).getShape(), 0); }
+static bool isEmpty(Value tensor) {
+  return llvm::is_contained(getTensorType(tensor).getShape(), 0);
+}
 
 static Sizes lookUpList(LinalgBuilder &b, Sizes list) {
   for (OpFoldResult &entry : list)
@@ -78,8 +81,9 @@ static Sizes lookUpList(LinalgBuilder &b, Sizes list) {
 static Value lowerSlice(SliceOp op, LinalgBuilder &b) {
   if (isEmpty(op))
     return b.make<tensor::EmptyOp>(b.getResultSizes(), b.getResultType().getElementType());
-  return b.make<tensor::ExtractSliceOp>(b.lookUp(op.getInput()), lookUpList(b, op.getMixedOffsets()),
-                                        b.getResultSizes(), b.getSizes(op.getStrides()));
+  return b.make<tensor::ExtractSliceOp>(b.lookUp(op.getInput()),
+                                        lookUpList(b, op.getMixedOffsets()), b.getResultSizes(),
+                                        b.getSizes(op.getStrides()));
 }
 
 static Value lowerReplaceSlice(ReplaceSliceOp op, LinalgBuilder &b) {
@@ -100,7 +104,8 @@ static Value lowerConcat(ConcatOp op, LinalgBuilder &b) {
 static Value lowerPad(PadOp op, LinalgBuilder &b) {
   int64_t rank = getRank(op);
   SmallVector<WindowAxis> axes;
-  for (auto [below, above, interior] : llvm::zip_equal(op.getBelow(), op.getAbove(), op.getInterior()))
+  for (auto [below, above, interior] :
+       llvm::zip_equal(op.getBelow(), op.getAbove(), op.getInterior()))
     axes.push_back({.dataDilation = interior + 1, .padBelow = below, .padAbove = above});
   return b.generate(b.lookUp(op.getValue()), b.getProjection(rank, {}),
                     [&](OpBuilder &builder, ValueRange value) {
@@ -141,8 +146,9 @@ static Value gather(LinalgBuilder &b, Value input, Value indices, int64_t axis,
       [&](OpBuilder &builder, ValueRange elements) {
         GraphBuilder b(loc, builder);
         Value index = b.make<arith::IndexCastOp>(b.getIndexType(), elements[0]);
-        index = b.make<arith::SelectOp>(b.make<arith::CmpIOp>(arith::CmpIPredicate::slt, index, zero),
-                                        b.make<arith::AddIOp>(index, size), index);
+        index =
+            b.make<arith::SelectOp>(b.make<arith::CmpIOp>(arith::CmpIPredicate::slt, index, zero),
+                                    b.make<arith::AddIOp>(index, size), index);
         SmallVector<Value> position = buildLoopIndices(b, inputLoops);
         position.insert(position.begin() + axis,
                         b.make<arith::MaxSIOp>(b.make<arith::MinSIOp>(index, last), zero));
@@ -151,7 +157,8 @@ static Value gather(LinalgBuilder &b, Value input, Value indices, int64_t axis,
 }
 
 static Value lowerGather(GatherOp op, LinalgBuilder &b) {
-  SmallVector<int64_t> indexLoops = getAxisRange(op.getAxis(), op.getAxis() + getRank(op.getIndices()));
+  SmallVector<int64_t> indexLoops =
+      getAxisRange(op.getAxis(), op.getAxis() + getRank(op.getIndices()));
   return gather(b, op.getInput(), op.getIndices(), op.getAxis(),
                 getOtherAxes(getRank(op), indexLoops), indexLoops);
 }

@@ -36,15 +36,17 @@ static Value buildIdentity(ScalarBuilder &b, Combiner combiner) {
 /// Lets a product and the sum that it is added to become one fused operation. This is allowed only
 /// within a reduction: elsewhere, a value that is computed twice must come out the same.
 static Value allowContraction(Value value) {
-  if (auto op = value.getDefiningOp<arith::ArithFastMathInterface>(); isa<FloatType>(value.getType()))
+  if (auto op = value.getDefiningOp<arith::ArithFastMathInterface>();
+      isa<FloatType>(value.getType()))
     op->setAttr(op.getFastMathAttrName(),
                 arith::FastMathFlagsAttr::get(value.getContext(), arith::FastMathFlags::contract));
   return value;
 }
 
 static Value buildProduct(ScalarBuilder &b, Value lhs, Value rhs) {
-  return allowContraction(arith::getReductionOp(getReductionKind(b, Combiner::Product), b, b.getLoc(),
-                                                b.toComputeType(lhs), b.toComputeType(rhs)));
+  return allowContraction(arith::getReductionOp(getReductionKind(b, Combiner::Product), b,
+                                                b.getLoc(), b.toComputeType(lhs),
+                                                b.toComputeType(rhs)));
 }
 
 /// Combines `initial` with a `term` for each position of the loops that the last map leaves out.
@@ -72,7 +74,8 @@ static ScalarBuilder getScalarBuilder(Operation *op, LinalgBuilder &b) {
 }
 
 /// The maps of an input, and of a result that lacks its `axes`.
-static SmallVector<AffineMap> getReductionMaps(LinalgBuilder &b, Value input, ArrayRef<int64_t> axes) {
+static SmallVector<AffineMap> getReductionMaps(LinalgBuilder &b, Value input,
+                                               ArrayRef<int64_t> axes) {
   int64_t rank = getRank(input);
   return {b.getMultiDimIdentityMap(rank), b.getProjection(rank, getOtherAxes(rank, axes))};
 }
@@ -126,23 +129,24 @@ static Value lowerPool(PoolOpInterface op, LinalgBuilder &b) {
     initial = scalars.constant(-APFloat::getLargest(type.getFloatSemantics()).convertToDouble());
   // As in upstream's pools, an operand that is never read gives the window's loops their sizes.
   Value window = b.make<tensor::EmptyOp>(windowSizes, initial.getType());
-  return reduce(b, scalars, combiner, initial, window,
-                {b.getProjection(loopCount, getAxisRange(rank, loopCount)),
-                 b.getProjection(loopCount, getAxisRange(0, rank))},
-                [&](ScalarBuilder &s, ValueRange) {
-                  return buildPaddedRead(s, s.getLoc(), input, axes, positions, initial,
-                                         [&](OpBuilder &builder, Value element) {
-                                           return ScalarBuilder(s.getLoc(), builder, s.getElementType())
-                                               .toComputeType(element);
-                                         });
-                });
+  return reduce(
+      b, scalars, combiner, initial, window,
+      {b.getProjection(loopCount, getAxisRange(rank, loopCount)),
+       b.getProjection(loopCount, getAxisRange(0, rank))},
+      [&](ScalarBuilder &s, ValueRange) {
+        return buildPaddedRead(
+            s, s.getLoc(), input, axes, positions, initial, [&](OpBuilder &builder, Value element) {
+              return ScalarBuilder(s.getLoc(), builder, s.getElementType()).toComputeType(element);
+            });
+      });
 }
 
 static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
   // The loops are the result's axes, and then the filters' axes after the first.
   Value input = b.lookUp(op.getInput()), filters = b.lookUp(op.getFilters());
   int64_t rank = getRank(input), loopCount = 2 * rank - 1;
-  int64_t channelAxis = op.getChannelsLast() ? rank - 1 : 1, firstSpatial = op.getChannelsLast() ? 1 : 2;
+  int64_t channelAxis = op.getChannelsLast() ? rank - 1 : 1,
+          firstSpatial = op.getChannelsLast() ? 1 : 2;
   SmallVector<WindowAxis> axes(rank);
   SmallVector<AffineExpr> positions(rank, b.getAffineDimExpr(0));
   for (auto [number, axis] : llvm::enumerate(op.getWindow().getAxes(rank - 2))) {
@@ -151,7 +155,8 @@ static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
                                        b.getAffineDimExpr(rank + 1 + number) * axis.dilation;
   }
   positions[channelAxis] = b.getAffineDimExpr(rank);
-  if (ArrayRef<int64_t> shape = getTensorType(filters).getShape(); op.getGroups() > 1 && shape[0] > 0)
+  if (ArrayRef<int64_t> shape = getTensorType(filters).getShape();
+      op.getGroups() > 1 && shape[0] > 0)
     positions[channelAxis] =
         positions[channelAxis] +
         b.getAffineDimExpr(channelAxis).floorDiv(shape[0] / op.getGroups()) * shape[1];
@@ -195,7 +200,8 @@ static Value lowerArgReduction(Op op, LinalgBuilder &b) {
         s.make<arith::CmpIOp>(arith::CmpIPredicate::eq, position, zero));
     return SmallVector<Value>{s.select(wins, position, bestPosition), s.select(wins, value, best)};
   };
-  return b.generic(input, {b.fill(sizes, zero), b.fill(sizes, scalars.constant(0))}, maps, keepBetter)
+  return b
+      .generic(input, {b.fill(sizes, zero), b.fill(sizes, scalars.constant(0))}, maps, keepBetter)
       .front();
 }
 
@@ -230,12 +236,13 @@ static SmallVector<Value> lowerTopK(TopKOp op, LinalgBuilder &b) {
     Value precedes = s.make<arith::OrIOp>(
         sortsBefore(s, first, second),
         s.select(sortsBefore(s, second, first), s.make<arith::ConstantIntOp>(0, 1), winsTie));
-    return SmallVector<Value>{s.make<arith::AddIOp>(x[2], s.make<arith::ExtUIOp>(indexType, precedes))};
+    return SmallVector<Value>{
+        s.make<arith::AddIOp>(x[2], s.make<arith::ExtUIOp>(indexType, precedes))};
   };
   Value zero = b.make<arith::ConstantIntOp>(indexType, 0);
-  Value places =
-      b.generic({input, input}, b.fill(b.getSizes(input), zero), {own, other, own}, countPredecessors)
-          .front();
+  Value places = b.generic({input, input}, b.fill(b.getSizes(input), zero), {own, other, own},
+                           countPredecessors)
+                     .front();
 
   auto takePlace = [&](OpBuilder &builder, ValueRange x) {
     ScalarBuilder s(op.getLoc(), builder, indexType);

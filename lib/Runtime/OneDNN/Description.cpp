@@ -71,7 +71,8 @@ Description::Description(const json &description) {
       postOps.push_back({.algorithm = findAlgorithm(postOp["binary"]),
                          .operand = addOperand(role, postOp.at("operand"))});
     else
-      postOps.push_back({findAlgorithm(postOp.at("activation")), postOp.at("alpha"), postOp.at("beta")});
+      postOps.push_back(
+          {findAlgorithm(postOp.at("activation")), postOp.at("alpha"), postOp.at("beta")});
   }
 
   if (description.at("op") == "convolution") {
@@ -126,7 +127,7 @@ dnnl::primitive_desc Description::choosePrimitive(const dnnl::engine &engine, Wo
     return dnnl::matmul::primitive_desc(engine, getLayoutOf(0), weights, biasLayout, getLayoutOf(2),
                                         attributes);
   return dnnl::convolution_forward::primitive_desc(
-      engine, dnnl::prop_kind::forward_inference, algorithm::convolution_direct, getLayoutOf(0), weights,
-      biasLayout, getLayoutOf(2), convolution->strides, convolution->gaps, convolution->padBelow,
-      convolution->padAbove, attributes);
+      engine, dnnl::prop_kind::forward_inference, algorithm::convolution_direct, getLayoutOf(0),
+      weights, biasLayout, getLayoutOf(2), convolution->strides, convolution->gaps,
+      convolution->padBelow, convolution->padAbove, attributes);
 }

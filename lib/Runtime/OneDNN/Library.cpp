@@ -60,7 +60,8 @@ public:
   Kernel(Plan &plan, const Description &step, Words words, dnnl::stream &stream);
 
   bool fits(Words words) const {
-    return std::ranges::all_of(step.getSizeWords(), [&](size_t word) { return words[word] == sizes[word]; });
+    return std::ranges::all_of(step.getSizeWords(),
+                               [&](size_t word) { return words[word] == sizes[word]; });
   }
   size_t getScratchSize() const { return scratchSize; }
 
@@ -187,7 +188,8 @@ State::State(Plan &plan)
 
 Kernel &State::getKernel(size_t position, Words words) {
   std::list<Kernel> &recent = kernels[position];
-  auto found = std::ranges::find_if(recent, [&](const Kernel &kernel) { return kernel.fits(words); });
+  auto found =
+      std::ranges::find_if(recent, [&](const Kernel &kernel) { return kernel.fits(words); });
   if (found != recent.end()) {
     recent.splice(recent.begin(), recent, found);
     return *found;

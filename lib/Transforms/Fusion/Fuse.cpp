@@ -45,7 +45,8 @@ enum class Access {
 struct Demand {
   Operation *op = nullptr;
   Access access = Access::Aligned;
-  /// The nearest op after it that is not elementwise, and so decides the indices. Null if several do.
+  /// The nearest op after it that is not elementwise, and so decides the indices. Null if several
+  /// do.
   Operation *indexer = nullptr;
 };
 } // namespace
@@ -64,7 +65,8 @@ static Access getReshapeAccess(ReshapeOp op, Access access) {
   if (from == to && llvm::count_if(from, ShapedType::isDynamic) <= 1)
     return access;
   // Unless the innermost axis is kept or split, each vector lane would need a division.
-  if (!from.empty() && !to.empty() && from.back() > 0 && to.back() > 0 && from.back() % to.back() == 0)
+  if (!from.empty() && !to.empty() && from.back() > 0 && to.back() > 0 &&
+      from.back() % to.back() == 0)
     return std::max(access, Access::Once);
   return Access::Stored;
 }
@@ -97,7 +99,8 @@ static Access getOperandAccess(Operation *op, unsigned operand, Access access) {
           .Case([&](ReplaceSliceOp) { return operand == 0 ? Access::Stored : Access::Once; })
           .Case([&](PadOp) { return operand == 0 ? Access::Once : Access::Repeated; })
           .Case([&](GatherElementsOp) { return operand == 0 ? Access::Repeated : access; })
-          .Case<ArgMaxOp, ArgMinOp, ReverseOp, SliceOp, TransposeOp>([](auto) { return Access::Once; })
+          .Case<ArgMaxOp, ArgMinOp, ReverseOp, SliceOp, TransposeOp>(
+              [](auto) { return Access::Once; })
           .Default(Access::Repeated);
   return std::max(own, access);
 }
@@ -151,8 +154,10 @@ static SmallVector<Operation *> growGroup(Operation *root,
       Operation *producer = operand.get().getDefiningOp();
       if (!producer || !isFusible(producer))
         continue;
-      Demand &demand = demands.try_emplace(order.at(producer), Demand{producer, {}, indexer}).first->second;
-      demand.access = std::max(demand.access, getOperandAccess(op, operand.getOperandNumber(), access));
+      Demand &demand =
+          demands.try_emplace(order.at(producer), Demand{producer, {}, indexer}).first->second;
+      demand.access =
+          std::max(demand.access, getOperandAccess(op, operand.getOperandNumber(), access));
       if (demand.indexer != indexer)
         demand.indexer = nullptr;
     }
@@ -166,7 +171,8 @@ static SmallVector<Operation *> growGroup(Operation *root,
     bool isComputedOnce =
         op->getBlock() == root->getBlock() && group.size() < kMaxGroupSize &&
         (access == Access::Aligned || (access == Access::Once && indexer)) &&
-        llvm::all_of(op->getUsers(), [&](Operation *user) { return llvm::is_contained(group, user); });
+        llvm::all_of(
+            op->getUsers(), [&](Operation *user) { return llvm::is_contained(group, user); });
     if (isComputedOnce)
       add(op, access, indexer);
     else if (isFree(op) && group.size() < 2 * kMaxGroupSize)

@@ -90,8 +90,9 @@ Value Rebuilder::rebuild(Operation *op) {
     return fromLast(copy(op, operandsToLast(op), order)->getResult(0));
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](ConvolutionOp op) {
-        return fromLast(b.make<ConvolutionOp>(toLast(op.getInput()), op.getFilters(), op.getWindow(),
-                                              op.getGroups(), /*channels_last=*/true));
+        return fromLast(b.make<ConvolutionOp>(toLast(op.getInput()), op.getFilters(),
+                                              op.getWindow(), op.getGroups(),
+                                              /*channels_last=*/true));
       })
       .Case([&](PoolOpInterface op) { return rebuildPool(op); })
       .Case([&](ReductionOpInterface op) { return rebuildReduction(op); })
@@ -124,8 +125,9 @@ struct ChannelsLastPass final : ng::impl::ChannelsLastPassBase<ChannelsLastPass>
       bool wanted = convolution ? !convolution.getChannelsLast()
                                 : llvm::any_of(op->getOperands(),
                                                [&](Value value) { return views.contains(value); });
-      if (!wanted || llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
-                                  llvm::IsaPred<UnrankedTensorType>) ||
+      if (!wanted ||
+          llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+                       llvm::IsaPred<UnrankedTensorType>) ||
           getRank(op->getOperand(0)) < 3)
         return;
       Value result = Rebuilder(op, getRank(op->getOperand(0))).rebuild(op);

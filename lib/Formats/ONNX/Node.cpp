@@ -1,0 +1,102 @@
+//===- Node.cpp - An ONNX node, as a conversion sees it -------------------===//
+
+#include "Node.h"
+
+#include "GraphImporter.h"
+
+#include <onnx/defs/schema.h>
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::onnx_import;
+
+int64_t Node::getVersion() const { return schema.since_version(); }
+
+Value Node::getOptionalInput(size_t position) const {
+  return position < inputs.size() ? inputs[position] : nullptr;
+}
+
+Value Node::getInput(size_t position) const {
+  Value input = getOptionalInput(position);
+  require(bool(input), "input {0} is missing", position);
+  return input;
+}
+
+Value Node::getInput(size_t position, int64_t minRank) const {
+  Value input = getInput(position);
+  require(getRank(input) >= minRank, "input {0} needs a rank of at least {1}, but has rank {2}",
+          position, minRank, getRank(input));
+  return input;
+}
+
+Values Node::getInputs() const {
+  return llvm::map_to_vector(llvm::seq(inputs.size()),
+                             [&](size_t position) { return getInput(position); });
+}
+
+size_t Node::getOutputCount() const { return proto.output_size(); }
+
+onnx::AttributeProto *Node::find(StringRef attribute) const {
+  for (onnx::AttributeProto &candidate : *proto.mutable_attribute())
+    if (candidate.name() == attribute)
+      return &candidate;
+  return nullptr;
+}
+
+const onnx::AttributeProto &Node::getOrDefault(StringRef attribute) const {
+  if (const onnx::AttributeProto *given = find(attribute))
+    return *given;
+  auto declared = schema.attributes().find(attribute.str());
+  return declared != schema.attributes().end() ? declared->second.default_value
+                                               : onnx::AttributeProto::default_instance();
+}
+
+bool Node::has(StringRef attribute) const { return find(attribute); }
+int64_t Node::getInt(StringRef attribute) const { return getOrDefault(attribute).i(); }
+double Node::getFloat(StringRef attribute) const { return getOrDefault(attribute).f(); }
+StringRef Node::getString(StringRef attribute) const { return getOrDefault(attribute).s(); }
+
+SmallVector<int64_t> Node::getInts(StringRef attribute) const {
+  return llvm::to_vector_of<int64_t>(getOrDefault(attribute).ints());
+}
+
+SmallVector<double> Node::getFloats(StringRef attribute) const {
+  return llvm::to_vector_of<double>(getOrDefault(attribute).floats());
+}
+
+SmallVector<StringRef> Node::getStrings(StringRef attribute) const {
+  return llvm::to_vector_of<StringRef>(getOrDefault(attribute).strings());
+}
+
+int64_t Node::getAxis(int64_t rank) const { return normalizeAxis(getInt("axis"), rank); }
+
+SmallVector<int64_t> Node::getInts(StringRef attribute, size_t inputPosition) const {
+  Value input = getOptionalInput(inputPosition);
+  return input ? importer.getEmitter().readInts(input, attribute) : getInts(attribute);
+}
+
+ElementsAttr Node::takeTensor(StringRef attribute) {
+  return importer.getTensorReader().take(*find(attribute)->mutable_t());
+}
+
+Values Node::inlineGraph(StringRef attribute) {
+  return importer.importBody(*find(attribute)->mutable_g());
+}
+
+int64_t onnx_import::normalizeAxis(int64_t axis, int64_t rank) {
+  require(-rank <= axis && axis < rank, "axis {0} is out of range for rank {1}", axis, rank);
+  return axis < 0 ? axis + rank : axis;
+}
+
+SmallVector<int64_t> onnx_import::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
+  SetVector<int64_t> distinct;
+  for (int64_t axis : axes)
+    require(distinct.insert(normalizeAxis(axis, rank)), "axis {0} is given twice", axis);
+  return distinct.takeVector();
+}
+
+SmallVector<int64_t> onnx_import::sortAxes(ArrayRef<int64_t> axes, int64_t rank) {
+  SmallVector<int64_t> sorted = normalizeAxes(axes, rank);
+  llvm::sort(sorted);
+  return sorted;
+}

@@ -1,0 +1,136 @@
+//===- ReductionOps.cpp - Ops that combine or rank elements ---------------===//
+
+#include "OpTable.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::onnx_import;
+
+using Axes = ArrayRef<int64_t>;
+/// Combines the elements along some axes, which it removes.
+using Reducer = Value (*)(OpEmitter &, Value, Axes);
+
+template <typename Op>
+static Value reduce(OpEmitter &b, Value x, Axes axes) {
+  return b.make<Op>(x, axes);
+}
+
+template <typename NumberOp, typename BooleanOp>
+static Value findExtreme(OpEmitter &b, Value x, Axes axes) {
+  return getElementType(x).isInteger(1) ? b.make<BooleanOp>(x, axes) : b.make<NumberOp>(x, axes);
+}
+
+Value onnx_import::mean(OpEmitter &b, Value tensor, Axes axes) {
+  SymbolicShape shape = b.getShape(tensor);
+  AffineExpr count = b.getSize(1);
+  for (int64_t axis : axes)
+    count = count * shape[axis];
+  return apply<DivideOp>(b, b.make<SumOp>(tensor, axes), b.fromSize(count, getElementType(tensor)));
+}
+
+static Value sumMagnitudes(OpEmitter &b, Value x, Axes axes) {
+  return b.make<SumOp>(apply<AbsOp>(b, x), axes);
+}
+
+static Value sumSquares(OpEmitter &b, Value x, Axes axes) {
+  return b.make<SumOp>(apply<MultiplyOp>(b, x, x), axes);
+}
+
+template <typename Op, Reducer reducer>
+static Value applyAfter(OpEmitter &b, Value x, Axes axes) {
+  return apply<Op>(b, reducer(b, x, axes));
+}
+
+static Value logSumExp(OpEmitter &b, Value x, Axes axes) {
+  // Shifting by the maximum avoids overflow, but an infinite shift would give NaN.
+  Value shift = b.make<MaxOp>(x, axes);
+  shift = apply<SelectOp>(b, apply<LessOp>(b, apply<AbsOp>(b, shift), INFINITY), shift, 0);
+  Value powers = apply<ExpOp>(b, apply<SubtractOp>(b, x, b.unsqueeze(shift, axes)));
+  return apply<AddOp>(b, apply<LogOp>(b, b.make<SumOp>(powers, axes)), shift);
+}
+
+static Value runReducer(OpEmitter &b, Reducer reducer, Value x, Axes axes, bool keepAxes) {
+  Value result = b.convert(reducer(b, widen(b, x), axes), getElementType(x));
+  return keepAxes ? b.unsqueeze(result, axes) : result;
+}
+
+template <Reducer reducer>
+static Value importReduce(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0);
+  SmallVector<int64_t> axes = sortAxes(node.getInts("axes", 1), getRank(x));
+  if (axes.empty() && !node.getInt("noop_with_empty_axes"))
+    axes = getAxisRange(0, getRank(x));
+  return runReducer(b, reducer, x, axes, node.getInt("keepdims"));
+}
+
+template <Reducer reducer>
+static Value importGlobalPool(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0, /*minRank=*/2);
+  return runReducer(b, reducer, x, getAxisRange(2, getRank(x)), /*keepAxes=*/true);
+}
+
+template <typename Op>
+static Value importArgReduce(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0), position;
+  int64_t axis = node.getAxis(getRank(x));
+  Type i64 = b.getBuilder().getI64Type();
+  if (node.getInt("select_last_index")) {
+    Value fromEnd = b.make<Op>(b.make<ReverseOp>(x, ArrayRef(axis)), axis, i64);
+    position = apply<SubtractOp>(b, b.fromSize(b.getShape(x)[axis] - 1, i64), fromEnd);
+  } else {
+    position = b.make<Op>(x, axis, i64);
+  }
+  return node.getInt("keepdims") ? b.unsqueeze(position, axis) : position;
+}
+
+static Values importTopK(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0);
+  int64_t axis = node.getAxis(getRank(x));
+  AffineExpr k = node.getVersion() < 10 ? b.getSize(node.getInt("k"))
+                                        : getOnly(b.readSizes(node.getInput(1), "K"), "K");
+  bool largest = node.getVersion() < 11 || node.getInt("largest");
+  // For a k of 0, ng sorts the whole axis, which also serves a dynamic k.
+  auto top = b.create<TopKOp>(x, axis, getStaticSize(k).value_or(0), b.getBuilder().getI64Type(),
+                              largest, /*ties_to_last=*/false);
+  return {b.sliceAlong(top.getValues(), axis, b.getSize(0), k),
+          b.sliceAlong(top.getIndices(), axis, b.getSize(0), k)};
+}
+
+/// ng has no scan, so each result sums the elements that a triangular mask lets through.
+static Value importCumSum(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0);
+  int64_t rank = getRank(x);
+  int64_t axis = normalizeAxis(getOnly(node.getInts("axis", 1), "axis"), rank);
+  SymbolicShape shape = b.getShape(x);
+  shape.insert(shape.begin() + axis, shape[axis]);
+  Type i64 = b.getBuilder().getI64Type();
+  Value target = b.iota(shape, axis, i64), source = b.iota(shape, axis + 1, i64);
+  if (node.getInt("reverse"))
+    std::swap(source, target);
+  Value isIncluded = node.getInt("exclusive") ? apply<LessOp>(b, source, target)
+                                              : apply<LessEqOp>(b, source, target);
+  Value terms = b.spread(x, shape, getOtherAxes(rank + 1, axis));
+  return reduce<SumOp>(b, apply<SelectOp>(b, isIncluded, terms, 0), axis + 1);
+}
+
+ArrayRef<OpEntry> onnx_import::getReductionOps() {
+  static constexpr OpEntry ops[] = {
+      {"ArgMax", importArgReduce<ArgMaxOp>},
+      {"ArgMin", importArgReduce<ArgMinOp>},
+      {"CumSum", importCumSum},
+      {"GlobalAveragePool", importGlobalPool<mean>},
+      {"GlobalMaxPool", importGlobalPool<reduce<MaxOp>>},
+      {"ReduceL1", importReduce<sumMagnitudes>},
+      {"ReduceL2", importReduce<applyAfter<SqrtOp, sumSquares>>},
+      {"ReduceLogSum", importReduce<applyAfter<LogOp, reduce<SumOp>>>},
+      {"ReduceLogSumExp", importReduce<logSumExp>},
+      {"ReduceMax", importReduce<findExtreme<MaxOp, AnyOp>>},
+      {"ReduceMean", importReduce<mean>},
+      {"ReduceMin", importReduce<findExtreme<MinOp, AllOp>>},
+      {"ReduceProd", importReduce<reduce<ProductOp>>},
+      {"ReduceSum", importReduce<reduce<SumOp>>},
+      {"ReduceSumSquare", importReduce<sumSquares>},
+      {"TopK", importTopK},
+  };
+  return ops;
+}
