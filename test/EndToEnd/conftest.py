@@ -1,0 +1,50 @@
+"""Runs each test on each back end that has a manifest in expected_failures/."""
+
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from graph import Graph
+
+FOLDER = Path(__file__).parent
+MANIFESTS = {
+    path.stem: tomllib.loads(path.read_text())
+    for path in sorted(FOLDER.glob("expected_failures/*.toml"))
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", action="append", choices=MANIFESTS, help="default: all")
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("backend", metafunc.config.getoption("backend") or MANIFESTS)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        backend = item.callspec.params["backend"]
+        others = "-".join(part for part in item.callspec.id.split("-") if part != backend)
+        name = f"{item.path.name}::{item.originalname}" + (f"[{others}]" if others else "")
+        if reason := MANIFESTS[backend].get(name):
+            item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
+
+
+@pytest.fixture(autouse=True)
+def isolate(monkeypatch, tmp_path):
+    """Compiles afresh, and lets the expected values overflow and divide by zero on purpose."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with np.errstate(all="ignore"):
+        yield
+
+
+@pytest.fixture
+def graph(backend):
+    return Graph(backend)
+
+
+@pytest.fixture(params=["static", "dynamic"])
+def any_graph(request, backend):
+    """A graph with static shapes, and then one whose inputs have only dynamic sizes."""
+    return Graph(backend, dynamic=request.param == "dynamic")
