@@ -118,8 +118,12 @@ Values GraphImporter::importBody(onnx::GraphProto &graph) {
 }
 
 void GraphImporter::importNode(onnx::NodeProto &proto) {
-  bool isKnownByOutput = proto.name().empty() && !proto.output().empty();
-  enter(isKnownByOutput ? proto.output(0) : proto.name(), proto.op_type());
+  // A node without a name goes by that of its first output.
+  StringRef nodeName = proto.name();
+  for (StringRef output : proto.output())
+    if (nodeName.empty())
+      nodeName = output;
+  enter(nodeName, proto.op_type());
   const onnx::OpSchema *schema = onnx::OpSchemaRegistry::Schema(proto.op_type(), opset);
   require(schema, "opset {0} does not have this op", opset);
   schema->Verify(proto);

@@ -20,13 +20,12 @@ static AffineExpr resolveBound(OpEmitter &b, AffineExpr bound, AffineExpr size, 
   if (constant && (*constant >= farthest || *constant <= -farthest))
     return (*constant > 0) != isReversed ? size : zero;
 
+  // Ruling out an empty axis gives x[:1] and x[-1:] a static size, so that they broadcast.
+  if (!getStaticSize(size) && !isReversed && (bound == 1 || bound == -1))
+    b.checkAtMost(b.getSize(1), size, "a bound of 1 or -1 needs a size of at least {}, not {}");
   AffineExpr position = bound + size * b.isLess(bound, zero);
   if (isReversed)
     position = size - 1 - position;
-  // These lie within any axis but an empty one, which the slice's own check then reports. Leaving
-  // them as they are gives x[:1] and x[-1:] a static size.
-  if (!getStaticSize(size) && !isReversed && (bound == 1 || bound == -1))
-    return position;
   return b.min(b.max(position, zero), size);
 }
 

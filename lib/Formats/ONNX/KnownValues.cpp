@@ -126,6 +126,14 @@ std::optional<SymbolicShape> KnownValues::evaluateMovement(Operation *op, ValueR
                              [&](int64_t number) { return elements[number]; });
 }
 
+/// A quotient of floats is no size, but becomes one if `op` rounds it.
+static DivideOp getRoundedDivision(Operation *op) {
+  Value input = op->getOperand(0);
+  bool truncates = isa<ConvertOp>(op) && getElementType(op->getResult(0)).isInteger(64);
+  bool rounds = (truncates || isa<FloorOp, CeilingOp>(op)) && isa<FloatType>(getElementType(input));
+  return rounds ? input.getDefiningOp<DivideOp>() : nullptr;
+}
+
 AffineExpr KnownValues::evaluateElement(Operation *op, ArrayRef<AffineExpr> operands) {
   AffineExpr a = operands.front(), b = operands.back(), zero = algebra.getSize(0);
   Type type = getElementType(op->getResult(0));
@@ -139,6 +147,10 @@ AffineExpr KnownValues::evaluateElement(Operation *op, ArrayRef<AffineExpr> oper
   };
   if (!isBoolean && !holdsSizes(type))
     return nullptr;
+  if (getRoundedDivision(op))
+    return isa<FloorOp>(op)     ? floorDivide(a)
+           : isa<CeilingOp>(op) ? floorDivide(a + b - 1)
+                                : divide();
   return TypeSwitch<Operation *, AffineExpr>(op)
       .Case<FloorOp, CeilingOp, RoundOp>([&](auto) { return a; })
       .Case([&](ConvertOp) { return isBoolean ? 1 - algebra.isEqual(a, zero) : a; })
@@ -147,6 +159,7 @@ AffineExpr KnownValues::evaluateElement(Operation *op, ArrayRef<AffineExpr> oper
       .Case([&](AddOp) { return a + b; })
       .Case([&](SubtractOp) { return a - b; })
       .Case([&](MultiplyOp) { return a * b; })
+      .Case([&](PowerOp) { return b == 2 ? a * a : nullptr; })
       .Case([&](DivideOp) { return divide(); })
       .Case([&](FloorDivideOp) { return floorDivide(a); })
       .Case([&](MinimumOp) { return algebra.min(a, b); })
@@ -170,9 +183,11 @@ std::optional<SymbolicShape> KnownValues::evaluateElementwise(Operation *op) {
     return std::abs(double(getStaticSize(size).value_or(0))) > kMaxSize;
   };
   SmallVector<SymbolicShape> lists;
-  for (Value operand : op->getOperands()) {
+  DivideOp division = getRoundedDivision(op);
+  Operation *arithmetic = division ? division : op;
+  for (Value operand : arithmetic->getOperands()) {
     std::optional<SymbolicShape> sizes = getSizes(operand);
-    if (!sizes || (!isa<ConvertOp>(op) && llvm::any_of(*sizes, isHuge)))
+    if (!sizes || (!isa<ConvertOp>(arithmetic) && llvm::any_of(*sizes, isHuge)))
       return std::nullopt;
     lists.push_back(*sizes);
   }

@@ -28,7 +28,7 @@ private:
   SmallVector<ResizedAxis> readAxes();
   bool repeatsElements(const ResizedAxis &resized) const;
   Value getSourceCoordinates(const ResizedAxis &resized);
-  Value roundCoordinates(Value coordinates);
+  Value getNearestPositions(const ResizedAxis &resized);
   Value getCubicWeights(Value distances, bool areNear);
   Value sample(Value x, int64_t axis, Value positions);
   Value interpolate(Value x, int64_t axis, Value coordinates);
@@ -130,11 +130,13 @@ Value Resizer::getSourceCoordinates(const ResizedAxis &resized) {
   return apply<MultiplyOp>(b, coordinates, b.fromSize(hasSeveral, f64));
 }
 
-Value Resizer::roundCoordinates(Value coordinates) {
+Value Resizer::getNearestPositions(const ResizedAxis &resized) {
+  Value coordinates = getSourceCoordinates(resized);
+  // Opset 10 has no nearest_mode, and rounds up where it shrinks an axis.
+  if (nearestMode == "ceil" || (isLegacy && resized.scale < 1))
+    return apply<CeilingOp>(b, coordinates);
   if (nearestMode == "floor")
     return apply<FloorOp>(b, coordinates);
-  if (nearestMode == "ceil")
-    return apply<CeilingOp>(b, coordinates);
   if (nearestMode == "round_prefer_ceil")
     return apply<FloorOp>(b, apply<AddOp>(b, coordinates, 0.5));
   require(nearestMode == "round_prefer_floor", "'{0}' is not a nearest_mode", nearestMode);
@@ -182,7 +184,7 @@ Value Resizer::run() {
     if (repeatsElements(resized))
       repeats[resized.axis] = b.floorDivide(resized.outputSize, resized.inputSize);
     else if (mode == "nearest")
-      x = sample(x, resized.axis, roundCoordinates(getSourceCoordinates(resized)));
+      x = sample(x, resized.axis, getNearestPositions(resized));
     else
       x = interpolate(x, resized.axis, getSourceCoordinates(resized));
   }

@@ -154,3 +154,11 @@ void SizeAlgebra::checkEqual(AffineExpr a, AffineExpr b, StringRef message) {
   Value lhs = builder.asValue(materialize(a)), rhs = builder.asValue(materialize(b));
   CheckSizeOp::create(builder, lhs, rhs, message);
 }
+
+void SizeAlgebra::checkAtMost(AffineExpr a, AffineExpr b, StringRef message) {
+  if (isProvenAtMost(a, b))
+    return;
+  Value lhs = builder.asValue(materialize(a)), rhs = builder.asValue(materialize(b));
+  CheckSizeOp::create(builder, lhs, rhs, message, /*at_most=*/true);
+  noteNotNegative(normalize(b - a));
+}

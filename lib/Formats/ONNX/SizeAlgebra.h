@@ -41,6 +41,8 @@ public:
   std::pair<SmallVector<int64_t>, SmallVector<Value>> getMixedSizes(ArrayRef<AffineExpr> sizes);
   /// Requires two sizes to be equal, at run time if need be. The message has a `{}` for each.
   void checkEqual(AffineExpr a, AffineExpr b, StringRef message);
+  /// Requires `a <= b` at run time, which later proofs then rely on.
+  void checkAtMost(AffineExpr a, AffineExpr b, StringRef message);
 
 private:
   /// Both ends are included.
