@@ -5,4 +5,5 @@ add_test(NAME lit COMMAND ${NG_LIT} --succinct --verbose ${CMAKE_CURRENT_SOURCE_
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_INSTALL_PREFIX})
 if(NG_BUILD_PYTHON)
   add_subdirectory(EndToEnd)
+  add_subdirectory(ONNX)
 endif()

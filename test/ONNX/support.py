@@ -1,0 +1,106 @@
+"""Builds small ONNX models, and checks what they compute."""
+
+from dataclasses import dataclass
+
+import ngdialect
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
+
+INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
+
+
+def floats(*shape, low=-2.0, high=2.0, dtype=np.float32, seed=0):
+    return np.random.default_rng([seed, *shape]).uniform(low, high, shape).astype(dtype)
+
+
+def integers(*shape, low=-9, high=9, dtype=np.int64, seed=0):
+    return np.random.default_rng([seed, *shape]).integers(low, high, shape).astype(dtype)
+
+
+def booleans(*shape, seed=0):
+    return floats(*shape, seed=seed) > 0
+
+
+def f32(values):
+    return np.array(values, np.float32)
+
+
+class Graph:
+    """A model in the making. `graph.Add(x, y, attribute=...)` adds a node and names its output.
+
+    An operand is a name, None if it is omitted, or else the value of a new initializer.
+    """
+
+    def __init__(self, opset=23):
+        self.opset = opset
+        self.nodes, self.inputs, self.initializers = [], [], []
+
+    def input(self, *dimensions, dtype=np.float32):
+        name = f"input{len(self.inputs)}"
+        element_type = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self.inputs.append(helper.make_tensor_value_info(name, element_type, dimensions))
+        return name
+
+    def operand(self, value):
+        if value is None or isinstance(value, str):
+            return value or ""
+        array = np.asarray(value, np.int64 if isinstance(value, list) else None)
+        name = f"constant{len(self.initializers)}"
+        self.initializers.append(numpy_helper.from_array(array, name))
+        return name
+
+    def add(self, op, *operands, outputs=1, **attributes):
+        name = f"{op.lower()}{len(self.nodes)}"
+        results = [f"{name}.{position}" for position in range(outputs)]
+        inputs = [self.operand(operand) for operand in operands]
+        self.nodes.append(helper.make_node(op, inputs, results, name, **attributes))
+        return results[0] if outputs == 1 else results
+
+    def __getattr__(self, op):
+        return lambda *operands, **attributes: self.add(op, *operands, **attributes)
+
+    def size(self, tensor, axis):
+        """A dimension as a tensor of one element, the way PyTorch writes it."""
+        return self.Unsqueeze(self.Gather(self.Shape(tensor), axis), [0])
+
+    def build(self, *outputs):
+        results = [onnx.ValueInfoProto(name=name) for name in outputs]
+        graph = helper.make_graph(self.nodes, "test", self.inputs, results, self.initializers)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)])
+
+
+@dataclass
+class Given:
+    """An operand that is an input of the model."""
+
+    value: np.ndarray
+
+
+def compile_model(model, backend="interpreter"):
+    return ngdialect.compile(model.SerializeToString(), backend)
+
+
+def evaluate(model, *inputs):
+    """What ONNX's reference implementation computes."""
+    feeds = {info.name: value for info, value in zip(model.graph.input, inputs, strict=True)}
+    with np.errstate(all="ignore"):
+        return ReferenceEvaluator(model).run(None, feeds)
+
+
+def assert_same(actual, expected):
+    for result, wanted in zip(actual, map(np.asarray, expected), strict=True):
+        if wanted.dtype.kind == "f":
+            tolerance = 2e-3 if wanted.dtype == np.float16 else 1e-5
+            np.testing.assert_allclose(result, wanted, tolerance, tolerance, strict=True)
+        else:
+            np.testing.assert_array_equal(result, wanted, strict=True)
+
+
+def check(model, backend, *input_lists):
+    """Compiles once, compares with the reference for each list of inputs, and returns the model."""
+    compiled = compile_model(model, backend)
+    for inputs in input_lists:
+        assert_same(compiled(*inputs), evaluate(model, *inputs))
+    return compiled
