@@ -6,8 +6,10 @@
 #include "ngdialect/Interpreter/Interpreter.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -93,6 +95,7 @@ static Value expandStaticOp(GraphBuilder &b, Operation *op) {
       !llvm::all_of(op->getResultTypes(), isStatic))
     return nullptr;
   return TypeSwitch<Operation *, Value>(op)
+      .Case([&](tensor::EmptyOp empty) { return b.splatLike(empty, 0); })
       .Case([&](IotaOp iota) { return expandIota(b, iota); })
       .Case([&](DotOp dot) { return expandDot(b, dot); })
       .Case([&](ConvolutionOp convolution) { return expandChannelsLast(b, convolution); })
@@ -101,8 +104,47 @@ static Value expandStaticOp(GraphBuilder &b, Operation *op) {
       .Default(Value());
 }
 
+static bool takesSizes(Operation *op) {
+  return op->getNumRegions() == 0 && llvm::any_of(op->getOperandTypes(), llvm::IsaPred<IndexType>);
+}
+
+static LogicalResult unroll(IRRewriter &rewriter, scf::ForOp loop) {
+  constexpr uint64_t kMaxTripCount = 4096;
+  std::optional<APInt> tripCount = loop.getStaticTripCount();
+  std::optional<int64_t> start = getConstantIntValue(loop.getLowerBound());
+  std::optional<int64_t> step = getConstantIntValue(loop.getStep());
+  if (!tripCount || !start || !step || tripCount->ugt(kMaxTripCount))
+    return failure();
+  GraphBuilder b(loop.getLoc(), loop);
+  SmallVector<Value> carried = loop.getInitArgs();
+  for (int64_t trip : llvm::seq<int64_t>(tripCount->getZExtValue())) {
+    IRMapping values;
+    IntegerAttr index = b.getIntegerAttr(loop.getInductionVar().getType(), *start + trip * *step);
+    values.map(loop.getInductionVar(), b.make<arith::ConstantOp>(index));
+    values.map(loop.getRegionIterArgs(), carried);
+    for (Operation &op : loop.getBody()->without_terminator())
+      b.clone(op, values);
+    carried = llvm::map_to_vector(loop.getYieldedValues(),
+                                  [&](Value value) { return values.lookupOrDefault(value); });
+  }
+  rewriter.replaceOp(loop, carried);
+  return success();
+}
+
+/// Folds the sizes that are constants, as those in an unrolled loop are. Succeeds if `op` is gone.
+static LogicalResult foldSizes(IRRewriter &rewriter, Operation *op) {
+  SmallVector<Value> folded;
+  rewriter.setInsertionPoint(op);
+  if (!takesSizes(op) || failed(rewriter.tryFold(op, folded)) || folded.empty())
+    return failure();
+  rewriter.replaceOp(op, folded);
+  return success();
+}
+
 /// Replaces `op` by ops that are nearer to nGraph's.
 static LogicalResult expand(IRRewriter &rewriter, Operation *op) {
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return unroll(rewriter, loop);
   GraphBuilder b(op->getLoc(), op);
   auto composite = dyn_cast<DecomposableOpInterface>(op);
   if (auto fusion = dyn_cast<FusionOp>(op)) {
@@ -133,7 +175,7 @@ static bool isLegal(Operation *op) {
 }
 
 static void legalizeOp(IRRewriter &rewriter, Operation *op, OperationName original) {
-  if (isLegal(op))
+  if (succeeded(foldSizes(rewriter, op)) || isLegal(op))
     return;
   Block *block = op->getBlock();
   Operation *previous = op->getPrevNode(), *next = op->getNextNode();
@@ -142,7 +184,7 @@ static void legalizeOp(IRRewriter &rewriter, Operation *op, OperationName origin
                                << "nGraph's formats cannot express this '" << original << "'";
     if (op->getName() != original)
       error << ", which needs '" << op->getName() << "'";
-    if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<IndexType>) && op->getNumRegions() == 0)
+    if (takesSizes(op))
       error << ", whose sizes are computed as the model runs";
     error << "; write .mlirbc instead";
     error.report();
