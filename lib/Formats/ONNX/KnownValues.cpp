@@ -36,13 +36,11 @@ static SmallVector<ElementsAttr> evaluate(Operation *op, ArrayRef<ElementsAttr> 
 
 ElementsAttr KnownValues::getConstant(Value tensor) {
   SetVector<Operation *> needed;
-  auto need = [&](Value value) {
-    if (!constants.at(value))
-      needed.insert(value.getDefiningOp());
-  };
-  need(tensor);
-  for (size_t next = 0; next < needed.size(); ++next)
-    llvm::for_each(needed[next]->getOperands(), need);
+  for (SmallVector<Value> pending{tensor}; !pending.empty();) {
+    Value value = pending.pop_back_val();
+    if (!constants.at(value) && needed.insert(value.getDefiningOp()))
+      llvm::append_range(pending, value.getDefiningOp()->getOperands());
+  }
 
   SmallVector<Operation *> ops = needed.takeVector();
   llvm::sort(ops, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
