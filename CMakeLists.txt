@@ -22,6 +22,10 @@ find_package(nlohmann_json REQUIRED CONFIG)
 
 include(cmake/NgLibraries.cmake)
 
+set(generate_reference -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DMLIR_INCLUDE_DIR=${LLVM_INCLUDE_DIR}
+  -DTBLGEN=${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen -P ${PROJECT_SOURCE_DIR}/cmake/GenerateReference.cmake)
+add_custom_target(reference COMMAND ${CMAKE_COMMAND} ${generate_reference})
+
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(NG_BUILD_PYTHON)

@@ -1,4 +1,5 @@
+add_subdirectory(mlir-opt-plugin)
 add_subdirectory(ng-compile)
-add_subdirectory(ng-run)
 add_subdirectory(ng-opt)
+add_subdirectory(ng-run)
 add_subdirectory(ng-translate)
