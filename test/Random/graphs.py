@@ -65,7 +65,7 @@ class Graph:
         self.used = set()
         self.size_values = {}
         is_dynamic = self.random.random() < 0.35
-        self.dynamic_sizes = set(self.random.sample(SIZES, 4) if is_dynamic else [])
+        self.dynamic_sizes = set(self.random.sample([0, *SIZES], 5) if is_dynamic else [])
         self.element = self.random.choice(["f32"] * 8 + OTHER_TYPES)
 
         self.values.append(self.leaf(self.draw_shape(self.random.randint(1, 4)), self.element))

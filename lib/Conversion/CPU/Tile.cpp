@@ -23,12 +23,12 @@ static scf::ForOp getSplittableLoop(Block &block) {
   return loops.size() == 1 && loops.front().getNumResults() == 0 ? loops.front() : nullptr;
 }
 
-/// Moves all that reads or writes memory from before `forall` into it.
+/// Moves all but scalar arithmetic on the arguments from before `forall` into it.
 static void moveWorkInto(scf::ForallOp forall) {
   Block *kernel = forall->getBlock();
   for (Operation &op :
        llvm::make_early_inc_range(llvm::make_range(kernel->begin(), forall->getIterator())))
-    if (!isMemoryEffectFree(&op) || llvm::any_of(op.getOperands(), [&](Value operand) {
+    if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op) || llvm::any_of(op.getOperands(), [&](Value operand) {
           return operand.getParentBlock() != kernel;
         }))
       op.moveBefore(forall.getTerminator());

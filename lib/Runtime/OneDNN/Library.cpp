@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <oneapi/dnnl/dnnl_threadpool.hpp>
 
+#include <cstring>
 #include <list>
 
 using namespace ngdialect;
@@ -116,6 +117,12 @@ private:
 // Kernel
 //===----------------------------------------------------------------------===//
 
+static dnnl::memory makeZeros(const dnnl::memory::desc &layout, const dnnl::engine &engine) {
+  dnnl::memory zeros(layout, engine);
+  std::memset(zeros.get_data_handle(), 0, layout.get_size());
+  return zeros;
+}
+
 dnnl::memory Kernel::bindToWord(const dnnl::memory::desc &layout, size_t word) {
   return bindings.emplace_back(Binding{{layout, engine, DNNL_MEMORY_NONE}, word}).memory;
 }
@@ -143,6 +150,14 @@ Kernel::Kernel(Plan &plan, const Description &step, Words words, dnnl::stream &s
     : step(step), engine(plan.engine), sizes(words.begin(), words.end()) {
   if (step.getOperands()[2].getLayout(words).get_size() == 0)
     return;
+  // oneDNN does nothing for an empty sum, where bias and post-ops still apply. So add one zero.
+  bool hasNoTerms = step.getOperands()[0].getLayout(words).get_size() == 0;
+  std::vector<NgWord> nonEmpty = sizes;
+  if (hasNoTerms) {
+    std::ranges::replace(nonEmpty, 0, 1);
+    words = nonEmpty;
+  }
+
   // oneDNN divides the work when it makes a primitive, by a setting of the calling thread.
   dnnl_threadpool_interop_set_max_concurrency(plan.threads.get_num_threads());
   dnnl::primitive_desc choice = step.choosePrimitive(engine, words);
@@ -151,10 +166,15 @@ Kernel::Kernel(Plan &plan, const Description &step, Words words, dnnl::stream &s
   auto addArgument = [&](int role, const dnnl::memory &memory) {
     arguments.push_back({role, memories.emplace_back(memory).get()});
   };
-  for (const Operand &operand : step.getOperands())
-    addArgument(operand.role, operand.role == DNNL_ARG_WEIGHTS
-                                  ? bindWeights(plan, operand, choice.weights_desc(), stream)
-                                  : bindToWord(step.getLayout(operand, words), operand.word));
+  for (const Operand &operand : step.getOperands()) {
+    bool isWeights = operand.role == DNNL_ARG_WEIGHTS;
+    dnnl::memory::desc layout = isWeights ? choice.weights_desc() : step.getLayout(operand, words);
+    if (hasNoTerms && (isWeights || operand.role == DNNL_ARG_SRC))
+      addArgument(operand.role, makeZeros(layout, engine));
+    else
+      addArgument(operand.role, isWeights ? bindWeights(plan, operand, layout, stream)
+                                          : bindToWord(layout, operand.word));
+  }
   if (choice.scratchpad_desc().get_size() > 0)
     addArgument(DNNL_ARG_SCRATCHPAD, bindToScratch(choice.scratchpad_desc()));
 }
