@@ -1,0 +1,18 @@
+// RUN: ng-opt %s --ng-cpu-prepare-contractions=cpu=x86-64-v3 --canonicalize | FileCheck %s
+
+// CHECK-LABEL: func.func @widens_narrow_floats(
+// CHECK:         ng.dot {{.*}} -> tensor<2x4xf32>
+// CHECK-NEXT:    ng.convert {{.*}} -> tensor<2x4xf16>
+func.func @widens_narrow_floats(%a: tensor<2x3xf16>, %b: tensor<3x4xf16>) -> tensor<2x4xf16> {
+  %0 = ng.dot %a, %b : (tensor<2x3xf16>, tensor<3x4xf16>) -> tensor<2x4xf16>
+  return %0 : tensor<2x4xf16>
+}
+
+// CHECK-LABEL: func.func @separates_data_dilation(
+// CHECK:         ng.pad {{.*}} below [0, 0, 1] above [0, 0, 0] interior [0, 0, 1]
+// CHECK-NEXT:    ng.convolution %{{.+}} <strides = [2]>
+func.func @separates_data_dilation(%x: tensor<1x2x5xf32>, %w: tensor<3x2x2xf32>) -> tensor<1x3x5xf32> {
+  %0 = ng.convolution %x, %w <strides = [2], data_dilations = [2], pad_below = [1]>
+      : (tensor<1x2x5xf32>, tensor<3x2x2xf32>) -> tensor<1x3x5xf32>
+  return %0 : tensor<1x3x5xf32>
+}
