@@ -16,6 +16,7 @@ using namespace mlir::ng;
 
 void ng::buildPreparationPipeline(OpPassManager &pm, const CompileOptions &options) {
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addNestedPass<func::FuncOp>(createUnfusePass());
   pm.addPass(createRefineShapesPass({options.inputShapes}));
   pm.addPass(createCanonicalizerPass());
   // Canonicalization moves static shapes through loops, which ops after them can use in turn.
@@ -27,6 +28,7 @@ void ng::buildPreparationPipeline(OpPassManager &pm, const CompileOptions &optio
 }
 
 void ng::buildLowerToLinalgPipeline(OpPassManager &pm) {
+  pm.addNestedPass<func::FuncOp>(createUnfusePass());
   pm.addNestedPass<func::FuncOp>(createCheckSizesPass());
   pm.addNestedPass<func::FuncOp>(createDecomposePass());
   pm.addNestedPass<func::FuncOp>(createResolveSizesPass());

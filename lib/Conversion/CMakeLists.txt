@@ -16,6 +16,7 @@ ng_add_component(NgToHost
   LINK NgDialect NgHostDialect NgToLinalg NgTransforms)
 
 ng_add_component(NgToCpu
+  CPU/BlockSums.cpp
   CPU/CoalesceLoops.cpp
   CPU/CpuTarget.cpp
   CPU/EmitLoops.cpp

@@ -110,3 +110,10 @@ LogicalResult FusionOp::verifyRegions() {
     return emitOpError("body must yield the types of the results");
   return success();
 }
+
+void FusionOp::dissolve(RewriterBase &rewriter) {
+  Operation *yield = getBody()->getTerminator();
+  rewriter.inlineBlockBefore(getBody(), *this, getInputs());
+  rewriter.replaceOp(*this, yield->getOperands());
+  rewriter.eraseOp(yield);
+}

@@ -6,6 +6,7 @@ ng_add_component(NgTransforms
   Fusion/CreateFusion.cpp
   Fusion/Fuse.cpp
   Fusion/FuseLibraryCalls.cpp
+  Fusion/Unfuse.cpp
   Layout/ChannelsLast.cpp
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp

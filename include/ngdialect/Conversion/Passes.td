@@ -130,6 +130,15 @@ def CpuVectorizePass : Pass<"ng-cpu-vectorize", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"];
 }
 
+def CpuBlockSumsPass : Pass<"ng-cpu-block-sums", "::mlir::func::FuncOp"> {
+  let summary = "Adds up long sums of floats in blocks";
+  let description = [{
+    One `f32` accumulator loses digits in proportion to its number of terms, and stops growing at
+    2^24 of them. Partial sums of short blocks keep the error near that of a single block.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
   let summary = "Replaces common f32 functions by polynomials";
   let description = "The rest stay, and become calls to the C library.";

@@ -7,7 +7,7 @@ include "ngdialect/Dialect/NgOpBase.td"
 
 class Ng_ElementwiseOp<string mnemonic, string meaning, list<Trait> traits,
                        code rules = "inferElementwise(op.getOperands(), rules)">
-    : Ng_PureOp<mnemonic, traits # [Elementwise], rules> {
+    : Ng_PureOp<mnemonic, traits # [Ng_Elementwise], rules> {
   let summary = meaning;
 }
 

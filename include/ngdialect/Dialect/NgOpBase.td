@@ -53,6 +53,10 @@ def Ng_InferShapes : TraitList<[
 
 defvar Ng_Composite = DeclareOpInterfaceMethods<Ng_DecomposableOpInterface>;
 
+// An op whose operands and result share one shape, and whose elements each depend on the operands'
+// at the same position. Upstream's trait would not let ranked and unranked operands mix.
+def Ng_Elementwise : Ng_Trait<"Elementwise">;
+
 // An op that only selects and rearranges the elements of its first operand.
 def Ng_Rearranges : Ng_Trait<"Rearranges">;
 

@@ -24,6 +24,10 @@ enum class Combiner { Sum, Product, Max, Min };
 template <typename ConcreteType>
 class InferShapes : public OpTrait::TraitBase<ConcreteType, InferShapes> {};
 
+/// An op whose elements each depend on its operands' elements at the same position.
+template <typename ConcreteType>
+class Elementwise : public OpTrait::TraitBase<ConcreteType, Elementwise> {};
+
 /// An op that only selects and rearranges the elements of its first operand.
 template <typename ConcreteType>
 class Rearranges : public OpTrait::TraitBase<ConcreteType, Rearranges> {};

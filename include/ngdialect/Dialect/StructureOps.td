@@ -101,6 +101,8 @@ def Ng_FusionOp : Ng_Op<"fusion", [IsolatedFromAbove, RecursiveMemoryEffects, Si
   let extraClassDeclaration = [{
     /// The values in the body that become the results.
     ::mlir::OperandRange getYieldedValues() { return getBody()->getTerminator()->getOperands(); }
+    /// Replaces the fusion by the ops in it.
+    void dissolve(::mlir::RewriterBase &rewriter);
   }];
   let hasRegionVerifier = 1;
 }

@@ -95,6 +95,11 @@ def ChannelsLastPass : Ng_FunctionPass<"ng-channels-last"> {
   }];
 }
 
+def UnfusePass : Ng_FunctionPass<"ng-unfuse"> {
+  let summary = "Replaces each fusion by the ops in it";
+  let description = "A back end starts with this, since it has to choose groups that it can run.";
+}
+
 def FusePass : Ng_FunctionPass<"ng-fuse"> {
   let summary = "Groups the ops into kernels";
   let description = [{

@@ -55,6 +55,7 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
   kernel.addPass(createCpuCoalesceLoopsPass());
   kernel.addPass(createCpuTilePass({options.cpu}));
   kernel.addPass(createCpuVectorizePass({options.cpu}));
+  kernel.addPass(createCpuBlockSumsPass());
   kernel.addPass(createCpuExpandMathPass());
   kernel.addPass(createCpuKernelAbiPass());
 }

@@ -87,13 +87,6 @@ struct LowerCheckSize final : OpConversionPattern<CheckSizeOp> {
 };
 } // namespace
 
-static void inlineFusion(FusionOp fusion, RewriterBase &rewriter) {
-  Operation *yield = fusion.getBody()->getTerminator();
-  rewriter.inlineBlockBefore(fusion.getBody(), fusion, fusion.getInputs());
-  rewriter.replaceOp(fusion, yield->getOperands());
-  rewriter.eraseOp(yield);
-}
-
 /// With no context to ask, a function counts its own calls in a global.
 static void countCalls(func::FuncOp function, RewriterBase &rewriter) {
   SmallVector<CallIndexOp> reads;
@@ -119,7 +112,7 @@ struct ConvertToLinalgPass final : ng::impl::ConvertToLinalgPassBase<ConvertToLi
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     IRRewriter rewriter(context);
-    getOperation()->walk([&](FusionOp fusion) { inlineFusion(fusion, rewriter); });
+    getOperation()->walk([&](FusionOp fusion) { fusion.dissolve(rewriter); });
     getOperation()->walk([&](func::FuncOp function) { countCalls(function, rewriter); });
 
     StorageTypeConverter converter;

@@ -137,7 +137,7 @@ Value LinalgBuilder::fill(ArrayRef<OpFoldResult> shape, Value scalar) {
       .getResult(0);
 }
 
-Value ng::buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index) {
+static Value buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index, ValueRange symbols) {
   if (auto loop = dyn_cast<AffineDimExpr>(index))
     return linalg::IndexOp::create(builder, loc, loop.getPosition());
   AffineMap map =
@@ -146,20 +146,21 @@ Value ng::buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index) {
   for (unsigned loop : llvm::seq(map.getNumDims()))
     if (map.isFunctionOfDim(loop))
       loops.push_back(linalg::IndexOp::create(builder, loc, loop));
+  llvm::append_range(loops, symbols.take_front(map.getNumSymbols()));
   return affine::AffineApplyOp::create(builder, loc, compressUnusedDims(map), loops);
 }
 
 Value ng::buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayRef<WindowAxis> axes,
-                          ArrayRef<AffineExpr> positions, Value absent,
+                          const LoopIndices &where, Value absent,
                           function_ref<Value(OpBuilder &, Value)> present) {
   GraphBuilder b(loc, builder);
   Value isPresent;
   auto require = [&](arith::CmpIPredicate predicate, AffineExpr lhs, OpFoldResult rhs) {
-    Value holds = b.make<arith::CmpIOp>(predicate, buildLoopIndex(b, loc, lhs), b.asValue(rhs));
+    Value holds = b.make<arith::CmpIOp>(predicate, buildLoopIndex(b, loc, lhs, where.symbols), b.asValue(rhs));
     isPresent = isPresent ? b.make<arith::AndIOp>(isPresent, holds) : holds;
   };
   SmallVector<Value> indices;
-  for (auto [number, axis, padded] : llvm::enumerate(axes, positions)) {
+  for (auto [number, axis, padded] : llvm::enumerate(axes, where.positions)) {
     AffineExpr position = padded - axis.padBelow, index = position.floorDiv(axis.dataDilation);
     if (axis.padBelow > 0)
       require(arith::CmpIPredicate::sge, position, b.getIndexAttr(0));
@@ -167,7 +168,7 @@ Value ng::buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayR
       require(arith::CmpIPredicate::slt, index, b.getSize(tensor, number));
     if (axis.dataDilation > 1)
       require(arith::CmpIPredicate::eq, position % axis.dataDilation, b.getIndexAttr(0));
-    indices.push_back(buildLoopIndex(b, loc, index));
+    indices.push_back(buildLoopIndex(b, loc, index, where.symbols));
   }
   auto read = [&](OpBuilder &builder) {
     return present(builder, tensor::ExtractOp::create(builder, loc, tensor, indices));

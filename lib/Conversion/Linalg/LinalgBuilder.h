@@ -76,14 +76,16 @@ private:
   const TypeConverter &converter;
 };
 
-/// In a `linalg.generic`, evaluates `index`, whose dimensions are the loops.
-Value buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index);
+/// Indices over the loops of a `linalg.generic`, as dimensions, and over `symbols`.
+struct LoopIndices {
+  SmallVector<AffineExpr> positions;
+  SmallVector<Value> symbols;
+};
 
-/// In a `linalg.generic`, reads `tensor` as if it were dilated and padded by `axes`, at
-/// `positions`, whose dimensions are the loops. `present` maps an element, and `absent` is the
-/// rest.
+/// In a `linalg.generic`, reads `tensor` as if it were dilated and padded by `axes`. `present` maps
+/// an element, and `absent` stands for the rest.
 Value buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayRef<WindowAxis> axes,
-                      ArrayRef<AffineExpr> positions, Value absent,
+                      const LoopIndices &where, Value absent,
                       function_ref<Value(OpBuilder &, Value)> present);
 
 /// Registers functions that lower one kind of op each.

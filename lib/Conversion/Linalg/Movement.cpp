@@ -110,7 +110,7 @@ static Value lowerPad(PadOp op, LinalgBuilder &b) {
   return b.generate(b.lookUp(op.getValue()), b.getProjection(rank, {}),
                     [&](OpBuilder &builder, ValueRange value) {
                       return buildPaddedRead(builder, op.getLoc(), b.lookUp(op.getInput()), axes,
-                                             b.getMultiDimIdentityMap(rank).getResults(), value[0],
+                                             {SmallVector<AffineExpr>(b.getMultiDimIdentityMap(rank).getResults())}, value[0],
                                              [](OpBuilder &, Value element) { return element; });
                     });
 }

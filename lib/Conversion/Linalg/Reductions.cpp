@@ -135,7 +135,7 @@ static Value lowerPool(PoolOpInterface op, LinalgBuilder &b) {
        b.getProjection(loopCount, getAxisRange(0, rank))},
       [&](ScalarBuilder &s, ValueRange) {
         return buildPaddedRead(
-            s, s.getLoc(), input, axes, positions, initial, [&](OpBuilder &builder, Value element) {
+            s, s.getLoc(), input, axes, {positions}, initial, [&](OpBuilder &builder, Value element) {
               return ScalarBuilder(s.getLoc(), builder, s.getElementType()).toComputeType(element);
             });
       });
@@ -155,11 +155,19 @@ static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
                                        b.getAffineDimExpr(rank + 1 + number) * axis.dilation;
   }
   positions[channelAxis] = b.getAffineDimExpr(rank);
-  if (ArrayRef<int64_t> shape = getTensorType(filters).getShape();
-      op.getGroups() > 1 && shape[0] > 0)
-    positions[channelAxis] =
-        positions[channelAxis] +
-        b.getAffineDimExpr(channelAxis).floorDiv(shape[0] / op.getGroups()) * shape[1];
+  SmallVector<Value> symbols;
+  auto toExpr = [&](OpFoldResult size) {
+    if (std::optional<int64_t> constant = getConstantIntValue(size))
+      return b.getAffineConstantExpr(std::max<int64_t>(*constant, 1));
+    symbols.push_back(cast<Value>(size));
+    return b.getAffineSymbolExpr(symbols.size() - 1);
+  };
+  if (op.getGroups() > 1) {
+    AffineExpr filtersPerGroup =
+        toExpr(b.computeSize(b.getAffineSymbolExpr(0).floorDiv(op.getGroups()), b.getSize(filters, 0)));
+    AffineExpr group = b.getAffineDimExpr(channelAxis).floorDiv(filtersPerGroup);
+    positions[channelAxis] = positions[channelAxis] + group * toExpr(b.getSize(filters, 1));
+  }
 
   SmallVector<int64_t> filterLoops{channelAxis};
   llvm::append_range(filterLoops, llvm::seq(rank, loopCount));
@@ -169,7 +177,7 @@ static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
       b, scalars, Combiner::Sum, zero, filters,
       {b.getProjection(loopCount, filterLoops), b.getProjection(loopCount, getAxisRange(0, rank))},
       [&](ScalarBuilder &s, ValueRange weight) {
-        Value element = buildPaddedRead(s, s.getLoc(), input, axes, positions, storedZero,
+        Value element = buildPaddedRead(s, s.getLoc(), input, axes, {positions, symbols}, storedZero,
                                         [](OpBuilder &, Value element) { return element; });
         return buildProduct(s, element, weight[0]);
       });

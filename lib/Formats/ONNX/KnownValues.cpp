@@ -217,7 +217,7 @@ void KnownValues::visit(Operation *op) {
     return;
 
   std::optional<SymbolicShape> sizes;
-  if (op->hasTrait<OpTrait::Elementwise>()) {
+  if (op->hasTrait<Elementwise>()) {
     sizes = evaluateElementwise(op);
   } else if (isa<ConcatOp>(op)) {
     sizes = evaluateMovement(op, op->getOperands());

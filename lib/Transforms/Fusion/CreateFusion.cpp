@@ -15,7 +15,7 @@ bool ng::isSplatConstant(Operation *op) {
 /// The locations of all ops, led by that of the op which users would know the group by.
 static Location fuseLocations(ArrayRef<Operation *> group) {
   const auto *anchor = llvm::find_if(group, [](Operation *op) {
-    return !op->hasTrait<OpTrait::Elementwise>() && !op->hasTrait<Rearranges>() &&
+    return !op->hasTrait<Elementwise>() && !op->hasTrait<Rearranges>() &&
            !isa<ConstantOp, IotaOp>(op);
   });
   SmallVector<Location> locations{(anchor == group.end() ? group.back() : *anchor)->getLoc()};

@@ -82,7 +82,7 @@ static Access getDotAccess(DotOp op, unsigned operand) {
 
 /// How `op` reads one of its operands, if its result is read with `access`.
 static Access getOperandAccess(Operation *op, unsigned operand, Access access) {
-  if (op->hasTrait<OpTrait::Elementwise>())
+  if (op->hasTrait<Elementwise>())
     return access;
   Access own =
       TypeSwitch<Operation *, Access>(op)
@@ -148,7 +148,7 @@ static SmallVector<Operation *> growGroup(Operation *root,
   std::map<int64_t, Demand, std::greater<>> demands;
   auto add = [&](Operation *op, Access access, Operation *indexer) {
     group.push_back(op);
-    if (!op->hasTrait<OpTrait::Elementwise>())
+    if (!op->hasTrait<Elementwise>())
       indexer = op;
     for (OpOperand &operand : op->getOpOperands()) {
       Operation *producer = operand.get().getDefiningOp();

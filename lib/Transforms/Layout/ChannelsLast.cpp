@@ -86,7 +86,7 @@ Value Rebuilder::rebuildReduction(ReductionOpInterface op) {
 }
 
 Value Rebuilder::rebuild(Operation *op) {
-  if (op->hasTrait<OpTrait::Elementwise>())
+  if (op->hasTrait<Elementwise>())
     return fromLast(copy(op, operandsToLast(op), order)->getResult(0));
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](ConvolutionOp op) {
