@@ -42,6 +42,11 @@ def sample(element, shape, low=-4, high=4, seed=0):
     return np.asarray(generator.integers(low, high, shape, endpoint=True), DTYPES[element])
 
 
+def whole_numbers(shape, seed=0):
+    """Floats whose sums and products are exact in any order."""
+    return np.float32(sample("i8", shape, seed=seed))
+
+
 def extremes(element):
     """The values of a type at which arithmetic has special cases."""
     if element == "i1":

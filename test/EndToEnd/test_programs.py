@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import ngdialect as ng
 import numpy as np
 import pytest
-from graph import assert_close, compile_text, run_twice, sample
+from graph import assert_close, compile_text, run_twice, sample, whole_numbers
 
 RESIDUAL_LAYER = """
 func.func @main(%x: tensor<?x19xf32>, %w: tensor<19x19xf32>, %b: tensor<19xf32>)
@@ -20,11 +20,6 @@ func.func @main(%x: tensor<?x19xf32>, %w: tensor<19x19xf32>, %b: tensor<19xf32>)
   return %y : tensor<?x19xf32>
 }
 """
-
-
-def whole_numbers(shape, seed=0):
-    """Floats whose sums and products are exact in any order."""
-    return np.float32(sample("i8", shape, seed=seed))
 
 
 def assert_outputs(model, inputs, expected):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from graph import DTYPES, FLOATS, NUMBERS, sample
+from graph import DTYPES, FLOATS, NUMBERS, sample, whole_numbers
 
 
 def get_range(dtype):
@@ -58,7 +58,8 @@ def test_element_types(graph, element):
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 1031), (1031, 3), (259, 517), (0, 4)], ids=str)
 def test_shapes(any_graph, shape):
-    x = sample("f32", shape)
+    # The rounding of a long sum depends on its order, which is free.
+    x = whole_numbers(shape)
     for axes in [[0], [1], [0, 1]]:
         add_reductions(any_graph, x, axes)
     any_graph.check()
@@ -123,9 +124,14 @@ def test_dot(any_graph, element):
         ((2, 3, 7, 5), (2, 3, 5, 9), 1, 2),
         ((3, 0), (0, 4), 1, 0),
         ((0, 3), (3, 4), 1, 0),
-        ((131, 259), (259, 301), 1, 0),
     ]:
         add_dot(any_graph, sample(element, lhs), sample(element, rhs, seed=1), contract, batch)
+    any_graph.check()
+
+
+def test_large_dot(any_graph):
+    lhs, rhs = whole_numbers((131, 259)), whole_numbers((259, 301))
+    any_graph.op("dot {}, {}", [lhs, rhs], lhs @ rhs)
     any_graph.check()
 
 

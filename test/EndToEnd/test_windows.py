@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from graph import NUMBERS, convert, get_element, sample
+from graph import NUMBERS, convert, get_element, sample, whole_numbers
 
 
 @dataclass
@@ -174,7 +174,7 @@ def test_pool_gradients(graph, name):
     shape, sizes, window = POOLS[name]
     places = window.locate(shape, sizes)
     # Whole numbers, so that windows have several maxima.
-    x, delta = np.float32(sample("i8", shape)), sample("f32", places.shape[:-1])
+    x, delta = whole_numbers(shape), sample("f32", places.shape[:-1])
     winners = np.take_along_axis(places, take(x, places, -np.inf).argmax(-1)[..., None], -1)
     exact = scatter(shape, winners, delta[..., None])
     add_sums(graph, f"max_pool_backprop {{}}, {{}} {sizes} {window}", [x, delta], exact)
