@@ -10,10 +10,10 @@ func.func @operands_merge(%x: tensor<?x3xf32>, %y: tensor<2x?xf32>) {
 
 // -----
 
-// CHECK-LABEL: func.func @comparison_of_unknown_rank(
-// CHECK:         ng.less {{.*}} -> tensor<*xi1>{{$}}
-func.func @comparison_of_unknown_rank(%x: tensor<*xf32>, %y: tensor<*xf32>) {
-  %0 = ng.less %x, %y : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xi1>
+// CHECK-LABEL: func.func @rank_from_one_operand(
+// CHECK:         ng.less {{.*}} -> tensor<?x3xi1>{{$}}
+func.func @rank_from_one_operand(%x: tensor<*xf32>, %y: tensor<?x3xf32>) {
+  %0 = ng.less %x, %y : (tensor<*xf32>, tensor<?x3xf32>) -> tensor<*xi1>
   return
 }
 

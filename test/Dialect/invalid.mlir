@@ -1,7 +1,7 @@
 // RUN: ng-opt %s --split-input-file --verify-diagnostics=only-expected
 
 func.func @shapes_differ(%x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
-  // expected-error @+1 {{must have the same shape}}
+  // expected-error @+1 {{axis 1 of operand 1 must have size 3, but has size 4}}
   %0 = ng.add %x, %y : (tensor<2x3xf32>, tensor<2x4xf32>) -> tensor<2x3xf32>
   return
 }
@@ -9,7 +9,7 @@ func.func @shapes_differ(%x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
 // -----
 
 func.func @ranks_differ(%x: tensor<2x3xf32>, %y: tensor<3xf32>) {
-  // expected-error @+1 {{must have the same shape}}
+  // expected-error @+1 {{operand 1 must have rank 2, but has rank 1}}
   %0 = ng.add %x, %y : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xf32>
   return
 }

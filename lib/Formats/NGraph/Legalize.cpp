@@ -148,10 +148,7 @@ static LogicalResult expand(IRRewriter &rewriter, Operation *op) {
   GraphBuilder b(op->getLoc(), op);
   auto composite = dyn_cast<DecomposableOpInterface>(op);
   if (auto fusion = dyn_cast<FusionOp>(op)) {
-    Operation *yield = fusion.getBody()->getTerminator();
-    rewriter.inlineBlockBefore(fusion.getBody(), op, fusion.getInputs());
-    rewriter.replaceOp(op, yield->getOperands());
-    rewriter.eraseOp(yield);
+    fusion.dissolve(rewriter);
   } else if (auto constant = dyn_cast<arith::ConstantOp>(op);
              constant && isa<DenseElementsAttr>(constant.getValue())) {
     rewriter.replaceOp(op, b.make<ConstantOp>(cast<ElementsAttr>(constant.getValue())));

@@ -24,18 +24,6 @@ static Sizes getCommonShape(Node &node) {
   return shape;
 }
 
-/// An elementwise op takes only ranked tensors or only unranked ones, so one input's rank is
-/// passed on to the others.
-static void shareRank(Node &node) {
-  Value *ranked = llvm::find_if(node.inputs, getKnownRank);
-  if (ranked == node.inputs.end())
-    return;
-  Integers shape(getRank(*ranked), ShapedType::kDynamic);
-  for (Value &input : node.inputs)
-    if (!getKnownRank(input))
-      input = node.builder.castTo(input, RankedTensorType::get(shape, getElementType(input)));
-}
-
 /// Makes the later releases' implicit broadcasts explicit.
 static void broadcastInputs(Node &node) {
   const StringRef kNames[] = {"none", "numpy", "pdpd"};
@@ -48,7 +36,7 @@ static void broadcastInputs(Node &node) {
     mode = node.getChoice(key, kNames, mode);
   }
   if (mode == NoBroadcast || llvm::all_equal(ValueRange(node.inputs).getTypes()))
-    return shareRank(node);
+    return;
 
   // PaddlePaddle broadcasts to the shape of the first input that is not a condition.
   Value leader = node.inputs.end()[-2];
