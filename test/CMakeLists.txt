@@ -3,7 +3,27 @@ add_subdirectory(Runtime)
 find_program(NG_LIT lit REQUIRED)
 add_test(NAME lit COMMAND ${NG_LIT} --succinct --verbose ${CMAKE_CURRENT_SOURCE_DIR}
   --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_INSTALL_PREFIX})
+
+add_test(NAME reference-is-current COMMAND ${CMAKE_COMMAND} -DCHECK=ON ${generate_reference})
+
+# ng_add_pytest(<name> <folder> <pytest argument>...)
+function(ng_add_pytest name folder)
+  find_program(NG_PYTEST pytest REQUIRED)
+  add_test(NAME ${name}
+    COMMAND ${NG_PYTEST} --quiet -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
+  set(environment
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    PYTHONDONTWRITEBYTECODE=1
+    XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}"
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+
 if(NG_BUILD_PYTHON)
-  add_subdirectory(EndToEnd)
-  add_subdirectory(ONNX)
+  ng_add_pytest(end-to-end-cpu EndToEnd --backend cpu)
+  ng_add_pytest(end-to-end-interpreter EndToEnd --backend interpreter)
+  ng_add_pytest(interfaces Interfaces)
+  ng_add_pytest(onnx ONNX)
+  ng_add_pytest(random-graphs Random)
 endif()

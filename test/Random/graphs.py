@@ -373,7 +373,9 @@ def draw_window(g, shape, is_convolution):
         below, above = g.random.choices([0, 0, 0, 1, 1, 3] + [-1] * is_convolution, k=2)
         room = (size - 1) * holes + below + above - (extent - 1) * dilation
         require(size > 0 and room >= 0)
-        for entries, entry in zip(lists.values(), [stride, dilation, holes, below, above], strict=True):
+        for entries, entry in zip(
+            lists.values(), [stride, dilation, holes, below, above], strict=True
+        ):
             entries.append(entry)
         sizes.append(extent)
         positions.append(room // stride + 1)

@@ -19,13 +19,15 @@ constexpr int64_t kBlockLength = 128;
 static scf::ForOp sumInBlocks(scf::ForOp loop, int64_t blockSpan) {
   GraphBuilder b(loop.getLoc(), loop);
   Value span = b.make<arith::ConstantIndexOp>(blockSpan);
-  auto blocks = scf::ForOp::create(b, loop.getLowerBound(), loop.getUpperBound(), span, loop.getInitArgs());
+  auto blocks =
+      scf::ForOp::create(b, loop.getLowerBound(), loop.getUpperBound(), span, loop.getInitArgs());
   loop.replaceAllUsesWith(blocks);
 
   b.setInsertionPointToStart(blocks.getBody());
   Value start = blocks.getInductionVar();
   loop.setLowerBound(start);
-  loop.setUpperBound(b.make<arith::MinSIOp>(b.make<arith::AddIOp>(start, span), blocks.getUpperBound()));
+  loop.setUpperBound(
+      b.make<arith::MinSIOp>(b.make<arith::AddIOp>(start, span), blocks.getUpperBound()));
   loop.getInitArgsMutable().assign(b.make<arith::ConstantOp>(b.getZeroAttr(loop.getType(0))));
   loop->moveBefore(blocks.getBody(), blocks.getBody()->end());
   scf::YieldOp::create(b, b.make<arith::AddFOp>(blocks.getRegionIterArg(0), loop.getResult(0)));
@@ -43,7 +45,8 @@ struct CpuBlockSumsPass final : ng::impl::CpuBlockSumsPassBase<CpuBlockSumsPass>
       for (int level = 0; level < 2; ++level) {
         std::optional<int64_t> end = getConstantIntValue(loop.getUpperBound());
         std::optional<int64_t> step = getConstantIntValue(loop.getStep());
-        if (!step || (end && *end - getConstantIntValue(loop.getLowerBound()).value_or(0) <= 2 * kBlockLength * *step))
+        if (!step || (end && *end - getConstantIntValue(loop.getLowerBound()).value_or(0) <=
+                                 2 * kBlockLength * *step))
           return;
         loop = sumInBlocks(loop, kBlockLength * *step);
       }

@@ -28,9 +28,9 @@ static void moveWorkInto(scf::ForallOp forall) {
   Block *kernel = forall->getBlock();
   for (Operation &op :
        llvm::make_early_inc_range(llvm::make_range(kernel->begin(), forall->getIterator())))
-    if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op) || llvm::any_of(op.getOperands(), [&](Value operand) {
-          return operand.getParentBlock() != kernel;
-        }))
+    if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op) ||
+        llvm::any_of(op.getOperands(),
+                     [&](Value operand) { return operand.getParentBlock() != kernel; }))
       op.moveBefore(forall.getTerminator());
 }
 

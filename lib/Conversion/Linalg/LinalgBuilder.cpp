@@ -137,7 +137,8 @@ Value LinalgBuilder::fill(ArrayRef<OpFoldResult> shape, Value scalar) {
       .getResult(0);
 }
 
-static Value buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index, ValueRange symbols) {
+static Value buildLoopIndex(OpBuilder &builder, Location loc, AffineExpr index,
+                            ValueRange symbols) {
   if (auto loop = dyn_cast<AffineDimExpr>(index))
     return linalg::IndexOp::create(builder, loc, loop.getPosition());
   AffineMap map =
@@ -156,7 +157,8 @@ Value ng::buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayR
   GraphBuilder b(loc, builder);
   Value isPresent;
   auto require = [&](arith::CmpIPredicate predicate, AffineExpr lhs, OpFoldResult rhs) {
-    Value holds = b.make<arith::CmpIOp>(predicate, buildLoopIndex(b, loc, lhs, where.symbols), b.asValue(rhs));
+    Value holds = b.make<arith::CmpIOp>(predicate, buildLoopIndex(b, loc, lhs, where.symbols),
+                                        b.asValue(rhs));
     isPresent = isPresent ? b.make<arith::AndIOp>(isPresent, holds) : holds;
   };
   SmallVector<Value> indices;

@@ -109,9 +109,10 @@ static Value lowerPad(PadOp op, LinalgBuilder &b) {
     axes.push_back({.dataDilation = interior + 1, .padBelow = below, .padAbove = above});
   return b.generate(b.lookUp(op.getValue()), b.getProjection(rank, {}),
                     [&](OpBuilder &builder, ValueRange value) {
-                      return buildPaddedRead(builder, op.getLoc(), b.lookUp(op.getInput()), axes,
-                                             {SmallVector<AffineExpr>(b.getMultiDimIdentityMap(rank).getResults())}, value[0],
-                                             [](OpBuilder &, Value element) { return element; });
+                      return buildPaddedRead(
+                          builder, op.getLoc(), b.lookUp(op.getInput()), axes,
+                          {SmallVector<AffineExpr>(b.getMultiDimIdentityMap(rank).getResults())},
+                          value[0], [](OpBuilder &, Value element) { return element; });
                     });
 }
 

@@ -135,7 +135,8 @@ static Value lowerPool(PoolOpInterface op, LinalgBuilder &b) {
        b.getProjection(loopCount, getAxisRange(0, rank))},
       [&](ScalarBuilder &s, ValueRange) {
         return buildPaddedRead(
-            s, s.getLoc(), input, axes, {positions}, initial, [&](OpBuilder &builder, Value element) {
+            s, s.getLoc(), input, axes, {positions}, initial,
+            [&](OpBuilder &builder, Value element) {
               return ScalarBuilder(s.getLoc(), builder, s.getElementType()).toComputeType(element);
             });
       });
@@ -163,8 +164,8 @@ static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
     return b.getAffineSymbolExpr(symbols.size() - 1);
   };
   if (op.getGroups() > 1) {
-    AffineExpr filtersPerGroup =
-        toExpr(b.computeSize(b.getAffineSymbolExpr(0).floorDiv(op.getGroups()), b.getSize(filters, 0)));
+    AffineExpr filtersPerGroup = toExpr(
+        b.computeSize(b.getAffineSymbolExpr(0).floorDiv(op.getGroups()), b.getSize(filters, 0)));
     AffineExpr group = b.getAffineDimExpr(channelAxis).floorDiv(filtersPerGroup);
     positions[channelAxis] = positions[channelAxis] + group * toExpr(b.getSize(filters, 1));
   }
@@ -177,8 +178,9 @@ static Value lowerConvolution(ConvolutionOp op, LinalgBuilder &b) {
       b, scalars, Combiner::Sum, zero, filters,
       {b.getProjection(loopCount, filterLoops), b.getProjection(loopCount, getAxisRange(0, rank))},
       [&](ScalarBuilder &s, ValueRange weight) {
-        Value element = buildPaddedRead(s, s.getLoc(), input, axes, {positions, symbols}, storedZero,
-                                        [](OpBuilder &, Value element) { return element; });
+        Value element =
+            buildPaddedRead(s, s.getLoc(), input, axes, {positions, symbols}, storedZero,
+                            [](OpBuilder &, Value element) { return element; });
         return buildProduct(s, element, weight[0]);
       });
 }
