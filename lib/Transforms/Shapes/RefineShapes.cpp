@@ -142,6 +142,9 @@ static LogicalResult refineOp(Operation *op, IRRewriter &rewriter) {
     return success();
   }
 
+  // Folding in place moves sizes that have become constant into the op's attributes.
+  for (SmallVector<OpFoldResult> folded; folded.empty() && succeeded(op->fold(folded));) {
+  }
   ShapeRules rules(op->getContext());
   (void)rules.read(op);
   SmallVector<Type> types;
