@@ -5,6 +5,7 @@ ng_add_component(NgCompiler
   CPU/CpuPipeline.cpp
   CPU/NativeCode.cpp
   InterpreterBackend.cpp
+  Optimize.cpp
   Pipelines.cpp
   Registration.cpp
   Signature.cpp

@@ -62,5 +62,13 @@ int ngOptMain(int argc, char **argv) {
   DialectRegistry registry;
   ng::registerDialects(registry);
   registerLLVMConversions(registry);
+  static llvm::cl::opt<bool> remarks(
+      "remarks",
+      llvm::cl::desc("Say what was rewritten and fused, and why a candidate was not. Short for "
+                     "--remarks-filter=ng"),
+      llvm::cl::callback([](const bool &) {
+        llvm::cl::getRegisteredOptions()["remarks-filter"]->addOccurrence(0, "remarks-filter",
+                                                                          "ng");
+      }));
   return asMainReturnCode(MlirOptMain(argc, argv, "The ngdialect optimizer\n", registry));
 }

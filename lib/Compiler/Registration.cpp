@@ -52,17 +52,31 @@ void ng::registerDialects(DialectRegistry &registry) {
 }
 
 namespace {
-struct CpuPipelineOptions final : PassPipelineOptions<CpuPipelineOptions> {
-  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The LLVM name of the processor"),
-                          llvm::cl::init("native")};
+struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
+  CompileOptions get() const {
+    return {.disabledPatterns = llvm::to_vector(disabledPatterns), .foldConstants = foldConstants};
+  }
+
+  ListOption<std::string> disabledPatterns{*this, "disable-patterns",
+                                           llvm::cl::desc("Names of patterns to leave out")};
   Option<bool> foldConstants{*this, "fold-constants", llvm::cl::desc("Evaluate ops on constants"),
                              llvm::cl::init(true)};
+};
+
+struct CpuPipelineOptions final : OptimizeOptions {
+  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The LLVM name of the processor"),
+                          llvm::cl::init("native")};
 };
 } // namespace
 
 void ng::registerPassesAndPipelines() {
   registerNgTransformsPasses();
   registerNgConversionPasses();
+  PassPipelineRegistration<OptimizeOptions>("ng-optimize",
+                                            "Simplifies, sinks, raises, folds and fuses",
+                                            [](OpPassManager &pm, const OptimizeOptions &flags) {
+                                              buildOptimizePipeline(pm, flags.get());
+                                            });
   PassPipelineRegistration<>("ng-lower-to-linalg", "Lowers ng to linalg on tensors",
                              buildLowerToLinalgPipeline);
   PassPipelineRegistration<>("ng-lower-to-affine", "Lowers ng to affine loops over buffers",
@@ -70,7 +84,8 @@ void ng::registerPassesAndPipelines() {
   PassPipelineRegistration<CpuPipelineOptions>(
       "ng-lower-to-cpu", "Lowers a model to the LLVM dialect, as the cpu back end does",
       [](OpPassManager &pm, const CpuPipelineOptions &flags) {
-        CompileOptions options{.cpu = flags.cpu, .foldConstants = flags.foldConstants};
+        CompileOptions options = flags.get();
+        options.cpu = flags.cpu;
         buildPreparationPipeline(pm, options);
         buildCpuPipeline(pm, options);
       });

@@ -21,6 +21,7 @@ ng_add_component(NgDialect
   NgDialect.cpp
   NgOps.cpp
   QuantizationOps.cpp
+  RecurrentOps.cpp
   ReductionOps.cpp
   ShapeRules.cpp
   StructureOps.cpp

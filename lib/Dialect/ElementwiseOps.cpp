@@ -68,6 +68,12 @@ SmallVector<Value> ClampOp::expand(GraphBuilder &b) {
   return {b.make<MinimumOp>(raised, b.splatLike(getInput(), getHigh()))};
 }
 
+SmallVector<Value> LeakyReluOp::expand(GraphBuilder &b) {
+  Value x = getInput();
+  Value isPositive = b.make<GreaterOp>(x, b.splatLike(x, 0));
+  return {b.make<SelectOp>(isPositive, x, b.multiply(x, b.splatLike(x, getAlpha())))};
+}
+
 SmallVector<Value> FloorDivideOp::expand(GraphBuilder &b) {
   Value quotient = b.divide(getLhs(), getRhs());
   Value remainder = b.make<RemainderOp>(getLhs(), getRhs());

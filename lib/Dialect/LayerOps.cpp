@@ -1,9 +1,8 @@
-//===- LayerOps.cpp - Normalizations and recurrent layers -----------------===//
+//===- LayerOps.cpp - Softmax, attention and normalization-----------------===//
 
 #include "ngdialect/Dialect/GraphBuilder.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -45,7 +44,7 @@ private:
 } // namespace
 
 //===----------------------------------------------------------------------===//
-// Softmax, layer norm and LRN
+// Softmax and attention
 //===----------------------------------------------------------------------===//
 
 LogicalResult SoftmaxOp::inferShapes(Adaptor op, ShapeRules &rules) {
@@ -63,13 +62,103 @@ SmallVector<Value> SoftmaxOp::expand(GraphBuilder &b) {
   return {b.multiply(powers, statistics.spread(b.divide(b.splatLike(total, 1), total)))};
 }
 
+LogicalResult SoftmaxCrossEntropyOp::inferShapes(Adaptor op, ShapeRules &rules) {
+  rules.getElementType(op.getOperands());
+  if (std::optional<SymbolicShape> shape = rules.getShape(op.getLogits()))
+    rules.requireShape(op.getLabels(), *shape, "labels");
+  return inferReduction(op.getLogits(), op.getAxes(), rules);
+}
+
+SmallVector<Value> SoftmaxCrossEntropyOp::expand(GraphBuilder &b) {
+  Statistics statistics(b, getLogits(), SmallVector<int64_t>(getAxes()));
+  Value shifted = statistics.center(b.make<MaxOp>(getLogits(), getAxes()));
+  Value logTotal = b.make<LogOp>(statistics.sum(b.make<ExpOp>(shifted)));
+  return {
+      statistics.sum(b.multiply(getLabels(), b.subtract(statistics.spread(logTotal), shifted)))};
+}
+
+/// The permutation between an attention's operands and `[B..., S, D]`, which is its own inverse.
+static SmallVector<int64_t> getHeadOrder(int64_t rank, bool headsInner) {
+  SmallVector<int64_t> order = getAxisRange(0, rank);
+  if (headsInner)
+    std::swap(order[rank - 3], order[rank - 2]);
+  return order;
+}
+
+LogicalResult AttentionOp::inferShapes(Adaptor op, ShapeRules &rules) {
+  Type type = rules.getElementType(op.getOperands());
+  std::optional<int64_t> rank = getKnownRank(op.getQuery());
+  if (!rank)
+    return rules.addResult(std::nullopt, type);
+  if (int64_t least = op.getHeadsInner() ? 3 : 2; rank < least)
+    return rules.fail("needs operands of rank " + Twine(least) + " or more");
+  SmallVector<int64_t> order = getHeadOrder(*rank, op.getHeadsInner());
+  auto getShape = [&](Value tensor, StringRef name) {
+    return applyPermutation(rules.getShape(tensor, *rank, name), order);
+  };
+  SymbolicShape query = getShape(op.getQuery(), "query");
+  AffineExpr keyCount = getShape(op.getKey(), "key")[*rank - 2];
+  AffineExpr valueWidth = getShape(op.getValue(), "value").back();
+  auto withMatrix = [&](AffineExpr rows, AffineExpr columns) {
+    SymbolicShape shape(ArrayRef(query).drop_back(2));
+    shape.append({rows, columns});
+    return shape;
+  };
+  rules.requireShape(op.getKey(), applyPermutation(withMatrix(keyCount, query.back()), order),
+                     "key");
+  rules.requireShape(op.getValue(), applyPermutation(withMatrix(keyCount, valueWidth), order),
+                     "value");
+  if (op.getMask())
+    rules.requireShape(op.getMask(), withMatrix(query[*rank - 2], keyCount), "mask");
+  return rules.addResult(applyPermutation(withMatrix(query[*rank - 2], valueWidth), order), type);
+}
+
+SmallVector<Value> AttentionOp::expand(GraphBuilder &b) {
+  int64_t rank = getRank(getQuery());
+  SmallVector<int64_t> order = getHeadOrder(rank, getHeadsInner()), keyOrder = order;
+  std::swap(keyOrder[rank - 2], keyOrder[rank - 1]);
+  Value scores = b.make<DotOp>(b.transpose(getQuery(), order), b.transpose(getKey(), keyOrder),
+                               /*contract=*/1, /*batch=*/rank - 2);
+  if (getScale() != 1)
+    scores = b.multiply(scores, b.splatLike(scores, getScale()));
+  if (getMask())
+    scores = b.add(scores, getMask());
+  Value weights = b.make<SoftmaxOp>(scores, ArrayRef<int64_t>{rank - 1});
+  if (getZeroNan())
+    weights =
+        b.make<SelectOp>(b.make<NotEqualOp>(weights, weights), b.splatLike(weights, 0), weights);
+  return {b.transpose(
+      b.make<DotOp>(weights, b.transpose(getValue(), order), /*contract=*/1, /*batch=*/rank - 2),
+      order)};
+}
+
+//===----------------------------------------------------------------------===//
+// Layer norm, RMS norm and LRN
+//===----------------------------------------------------------------------===//
+
+/// The rules of an op on an input, a scale and perhaps a bias that have its axes from `axis` on.
+static LogicalResult inferTrailingNorm(ValueRange operands, int64_t axis, ShapeRules &rules) {
+  std::optional<SymbolicShape> shape = rules.getShape(operands.front());
+  if (succeeded(rules.checkAxes("axis", axis, getKnownRank(operands.front()))) && shape)
+    for (auto [parameter, name] : llvm::zip(operands.drop_front(), std::array{"scale", "bias"}))
+      rules.requireShape(parameter, ArrayRef(*shape).drop_front(axis), name);
+  return rules.addResult(shape, rules.getElementType(operands));
+}
+
+LogicalResult RmsNormOp::inferShapes(Adaptor op, ShapeRules &rules) {
+  return inferTrailingNorm(op.getOperands(), op.getAxis(), rules);
+}
+
+SmallVector<Value> RmsNormOp::expand(GraphBuilder &b) {
+  Value x = getInput();
+  SmallVector<int64_t> axes = getAxisRange(getAxis(), getRank(x));
+  Statistics statistics(b, x, axes);
+  Value factor = statistics.inverseDeviation(statistics.variance(x), getEpsilon());
+  return {b.multiply(b.multiply(x, statistics.spread(factor)), b.spread(getScale(), x, axes))};
+}
+
 LogicalResult LayerNormOp::inferShapes(Adaptor op, ShapeRules &rules) {
-  std::optional<SymbolicShape> shape = rules.getShape(op.getInput());
-  if (succeeded(rules.checkAxes("axis", op.getAxis(), getKnownRank(op.getInput()))) && shape) {
-    rules.requireShape(op.getScale(), ArrayRef(*shape).drop_front(op.getAxis()), "scale");
-    rules.requireShape(op.getBias(), ArrayRef(*shape).drop_front(op.getAxis()), "bias");
-  }
-  return rules.addResult(shape, rules.getElementType(op.getOperands()));
+  return inferTrailingNorm(op.getOperands(), op.getAxis(), rules);
 }
 
 SmallVector<Value> LayerNormOp::expand(GraphBuilder &b) {
@@ -174,57 +263,4 @@ SmallVector<Value> BatchNormTrainingBackpropOp::expand(GraphBuilder &b) {
   Value inputGradient = b.multiply(b.subtract(b.subtract(getDelta(), throughMean), throughVariance),
                                    channels.spread(b.multiply(getGamma(), factor)));
   return {inputGradient, gammaGradient, betaGradient};
-}
-
-//===----------------------------------------------------------------------===//
-// LSTM
-//===----------------------------------------------------------------------===//
-
-LogicalResult LstmOp::inferShapes(Adaptor op, ShapeRules &rules) {
-  SymbolicShape input = rules.getShape(op.getInput(), 3, "input");
-  AffineExpr width = rules.getShape(op.getHiddenWeights(), 2, "hidden_weights").front();
-  SymbolicShape state{input[1], width};
-  rules.requireShape(op.getHidden(), state, "hidden");
-  rules.requireShape(op.getCell(), state, "cell");
-  rules.requireShape(op.getInputWeights(), {input[2], width * 4}, "input_weights");
-  rules.requireShape(op.getHiddenWeights(), {width, width * 4}, "hidden_weights");
-  rules.requireShape(op.getBias(), {width * 4}, "bias");
-  Type type = rules.getElementType(op.getOperands());
-  (void)rules.addResult(SymbolicShape{input[0], input[1], width}, type);
-  (void)rules.addResult(state, type);
-  return rules.addResult(state, type);
-}
-
-SmallVector<Value> LstmOp::expand(GraphBuilder &b) {
-  // The input's share of the gates does not depend on the state, so one product serves all steps.
-  Value projected = b.make<DotOp>(getInput(), getInputWeights());
-  projected = b.add(projected, b.spread(getBias(), projected, 2));
-  OpFoldResult steps = b.getSize(projected, 0), batch = b.getSize(projected, 1);
-  OpFoldResult gateCount = b.getSize(projected, 2), width = b.getSize(getHiddenWeights(), 0);
-  OpFoldResult zero = b.getIndexAttr(0), one = b.getIndexAttr(1);
-  AffineExpr s0, s1;
-  bindSymbols(getContext(), s0, s1);
-
-  auto step = [&](OpBuilder &builder, Location loc, Value index, ValueRange carried) {
-    GraphBuilder b(loc, builder);
-    Value sequence = carried[0], hidden = carried[1], cell = carried[2];
-    OpFoldResult time = getReverse() ? b.computeSize(s0 - s1 - 1, {steps, index}) : index;
-    Value gates = b.add(b.make<DotOp>(hidden, getHiddenWeights()),
-                        b.reshape(b.sliceAlong(projected, 0, time, one), {batch, gateCount}));
-    auto gate = [&](int64_t block) {
-      return b.sliceAlong(gates, 1, b.computeSize(s0 * block, width), width);
-    };
-    Value kept = b.multiply(b.make<SigmoidOp>(gate(1)), cell);
-    Value added = b.multiply(b.make<SigmoidOp>(gate(0)), b.make<TanhOp>(gate(2)));
-    Value newCell = b.add(kept, added);
-    Value newHidden = b.multiply(b.make<SigmoidOp>(gate(3)), b.make<TanhOp>(newCell));
-    sequence = b.make<ReplaceSliceOp>(sequence, b.reshape(newHidden, {one, batch, width}),
-                                      Sizes{time, zero, zero}, ArrayRef<int64_t>{1, 1, 1});
-    scf::YieldOp::create(b, ValueRange{sequence, b.castTo(newHidden, hidden.getType()),
-                                       b.castTo(newCell, cell.getType())});
-  };
-  Value sequence = b.make<tensor::EmptyOp>(Sizes{steps, batch, width}, getElementType(projected));
-  return scf::ForOp::create(b, b.asValue(zero), b.asValue(steps), b.asValue(one),
-                            ValueRange{sequence, getHidden(), getCell()}, step)
-      .getResults();
 }

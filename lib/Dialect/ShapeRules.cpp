@@ -13,9 +13,6 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-/// Far above any real tensor, and far enough below overflow for any byte count or offset.
-constexpr int64_t kMaxElementCount = int64_t(1) << 48;
-
 std::string ng::formatSizeMessage(StringRef message, int64_t lhs, int64_t rhs) {
   std::string text = message.str();
   for (int64_t value : {lhs, rhs})
@@ -61,6 +58,8 @@ static std::string formatList(ArrayRef<int64_t> list) {
 LogicalResult ShapeRules::read(Operation *op) {
   if (failed(cast<ShapeRulesOpInterface>(op).stateShapeRules(*this)))
     return failure();
+  if (results.size() != op->getNumResults())
+    return fail("there must be " + Twine(results.size()) + " results");
   for (auto [result, value] : llvm::zip_equal(results, op->getResults())) {
     auto declared = dyn_cast<RankedTensorType>(value.getType());
     if (!declared || !result.shape)

@@ -47,7 +47,7 @@ struct FreeMemory {
 };
 using Memory = std::unique_ptr<char[], FreeMemory>;
 
-/// Returns memory aligned to NG_ALIGNMENT, in huge pages if it is large, or null.
+/// Returns memory aligned to NG_ALIGNMENT, or null.
 Memory allocate(size_t byteCount);
 
 const std::string &getRuntimeDirectory();

@@ -75,14 +75,9 @@ void sys::releaseMappedPages(std::span<const char> bytes) {
 }
 
 sys::Memory sys::allocate(size_t byteCount) {
-  constexpr size_t kHugePageSize = 2 << 20;
-  bool isLarge = byteCount >= kHugePageSize / 2;
-  size_t alignment = isLarge ? kHugePageSize : NG_ALIGNMENT;
-  size_t paddedCount = (byteCount + alignment - 1) / alignment * alignment;
-  Memory memory(static_cast<char *>(std::aligned_alloc(alignment, paddedCount)));
-  if (memory && isLarge)
-    madvise(memory.get(), paddedCount, MADV_HUGEPAGE);
-  return memory;
+  // Huge pages gain nothing measurable, and a virtual machine can take milliseconds to supply one.
+  size_t paddedCount = (byteCount + NG_ALIGNMENT - 1) / NG_ALIGNMENT * NG_ALIGNMENT;
+  return Memory(static_cast<char *>(std::aligned_alloc(NG_ALIGNMENT, paddedCount)));
 }
 
 //===----------------------------------------------------------------------===//

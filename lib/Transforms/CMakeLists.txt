@@ -8,11 +8,12 @@ ng_add_component(NgTransforms
   Fusion/FuseLibraryCalls.cpp
   Fusion/Unfuse.cpp
   Layout/ChannelsLast.cpp
+  Patterns.cpp
+  Raising/RaiseActivations.cpp
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp
   Simplification/FoldConstants.cpp
-  Simplification/RaiseActivations.cpp
   Simplification/Simplify.cpp
   VerifyRunnable.cpp
   LINK NgDialect NgInterpreter)

@@ -2,10 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import ngdialect as ng
 import numpy as np
 import pytest
-
-import ngdialect as ng
 
 SQUARE = b"""
 func.func @main(%x: tensor<?x?xf32> {ng.name = "x", ng.dims = ["n", "n"]}) -> tensor<?x?xf32> {

@@ -6,11 +6,10 @@ Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds.
 import os
 import platform
 
+import ngdialect as ng
 import numpy as np
 import pytest
 from graphs import Graph
-
-import ngdialect as ng
 
 FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:200").split(":"))
 # Narrower vectors give other loops and tails. Any x86 server of the last ten years has AVX2.

@@ -18,6 +18,8 @@ struct CompileOptions {
   std::string cpu = "native";
   /// Each is `NAME=1x3x224x224`.
   SmallVector<std::string> inputShapes;
+  /// Names of the graph optimizer's patterns to leave out.
+  SmallVector<std::string> disabledPatterns;
   bool foldConstants = true;
   /// Return each node's value in place of the model's results.
   bool exposeNodes = false;

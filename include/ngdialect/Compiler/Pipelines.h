@@ -10,6 +10,15 @@ namespace mlir::ng {
 /// What all back ends start with. It leaves one function, with known ranks and size checks.
 void buildPreparationPipeline(OpPassManager &pm, const CompileOptions &options);
 
+/// On a function: resolves sizes, canonicalizes, folds constants and merges equal ops.
+void buildCleanUpPipeline(OpPassManager &function, const CompileOptions &options);
+
+/// On a function with size checks: all of the graph optimizer but fusion, which is each back end's.
+void buildGraphOptimizationPipeline(OpPassManager &function, const CompileOptions &options);
+
+/// The whole graph optimizer, on any module. Ops of other dialects stay.
+void buildOptimizePipeline(OpPassManager &pm, const CompileOptions &options);
+
 /// From `ng` to linalg on tensors. Ops of other dialects stay.
 void buildLowerToLinalgPipeline(OpPassManager &pm);
 

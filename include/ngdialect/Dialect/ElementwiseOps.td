@@ -143,6 +143,13 @@ def Ng_ClampOp : Ng_UnaryOp<"clamp", "minimum(maximum(x, low), high)", Ng_FloatT
   }];
 }
 
+def Ng_LeakyReluOp : Ng_UnaryOp<"leaky_relu", "x if x > 0, else alpha * x", Ng_FloatTensor,
+                                [Ng_Composite]> {
+  let arguments = (ins Ng_FloatTensor:$input, Ng_RealAttr:$alpha);
+  let assemblyFormat =
+      "$input `alpha` $alpha attr-dict `:` custom<SharedType>(type($input), type($result))";
+}
+
 def Ng_FloorDivideOp : Ng_BinaryOp<"floor_divide", "The quotient, rounded down", Ng_IntegerTensor,
                                    [Ng_Composite]>;
 def Ng_ReluBackpropOp : Ng_BinaryOp<"relu_backprop", "`rhs` where `lhs` > 0, else 0",

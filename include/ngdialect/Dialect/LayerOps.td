@@ -18,6 +18,45 @@ def Ng_SoftmaxOp : Ng_LayerOp<"softmax"> {
       "$input `axes` $axes attr-dict `:` custom<SharedType>(type($input), type($result))";
 }
 
+def Ng_SoftmaxCrossEntropyOp : Ng_LayerOp<"softmax_cross_entropy"> {
+  let summary = "-sum(labels * log(softmax(logits)))";
+  let description = [{
+    The softmax and the sum run over `axes`, which are in ascending order, and are removed. The
+    logarithm is taken without forming the softmax, so a tiny probability does not become infinite.
+  }];
+  let arguments = (ins Ng_FloatTensor:$logits, Ng_FloatTensor:$labels, DenseI64ArrayAttr:$axes);
+  let results = (outs Ng_FloatTensor:$result);
+  let assemblyFormat = "$logits `,` $labels `axes` $axes" # functionTypes;
+}
+
+def Ng_AttentionOp : Ng_LayerOp<"attention"> {
+  let summary = "softmax(query key^T * scale + mask) value";
+  let description = [{
+    `query` is `[B..., S, D]`, `key` is `[B..., T, D]`, `value` is `[B..., T, E]`, `mask` is
+    `[B..., S, T]`, and the result is `[B..., S, E]`. With `heads_inner`, the last batch axis and the
+    sequence axis change places in all of them but `mask`, as in `[B, S, H, D]`.
+
+    A row whose scores are all minus infinity gives NaN. With `zero_nan`, a weight that is NaN counts
+    as 0, as in PyTorch's exports.
+  }];
+  let arguments = (ins Ng_FloatTensor:$query, Ng_FloatTensor:$key, Ng_FloatTensor:$value,
+    Optional<Ng_FloatTensor>:$mask, Ng_RealAttr:$scale, UnitAttr:$heads_inner, UnitAttr:$zero_nan);
+  let results = (outs Ng_FloatTensor:$result);
+  let assemblyFormat = [{
+    $query `,` $key `,` $value (`mask` $mask^)? `scale` $scale (`heads_inner` $heads_inner^)?
+    (`zero_nan` $zero_nan^)?
+  }] # functionTypes;
+}
+
+def Ng_RmsNormOp : Ng_LayerOp<"rms_norm"> {
+  let summary = "x / sqrt(mean(x^2) + epsilon) * scale";
+  let description = "The mean is over the axes from `axis` on, whose shape `scale` has.";
+  let arguments = (ins Ng_FloatTensor:$input, Ng_FloatTensor:$scale, Ng_IntAttr:$axis,
+    Ng_RealAttr:$epsilon);
+  let results = (outs Ng_FloatTensor:$result);
+  let assemblyFormat = "$input `,` $scale `axis` $axis `epsilon` $epsilon" # functionTypes;
+}
+
 def Ng_LayerNormOp : Ng_LayerOp<"layer_norm"> {
   let summary = "Normalizes over the last axes";
   let description = [{
@@ -73,20 +112,27 @@ def Ng_LrnOp : Ng_LayerOp<"lrn"> {
 }
 
 def Ng_LstmOp : Ng_LayerOp<"lstm"> {
-  let summary = "One LSTM layer over a sequence";
+  let summary = "A stack of LSTM layers over a sequence";
   let description = [{
-    `input` is `[T, B, I]`, `hidden` and `cell` are `[B, H]`, `input_weights` is `[I, 4H]`,
-    `hidden_weights` is `[H, 4H]` and `bias` is `[4H]`. A step splits `x Wx + h Wh + bias` into the
-    blocks `i, f, g, o`. Then `c = sigmoid(f) * c + sigmoid(i) * tanh(g)` and
-    `h = sigmoid(o) * tanh(c)`. The results are each step's `h`, `[T, B, H]`, and the last `h` and
-    `c`. With `reverse`, the steps run from the last position to the first.
+    `input` is `[T, B, I]`. Five operands follow for each layer: its first `h` and `c`, `[B, H]`, its
+    input weights `Wx`, `[I, 4H]`, its hidden weights `Wh`, `[H, 4H]`, and its bias, `[4H]`.
+
+    A step splits `x Wx + h Wh + bias` into the blocks `i, f, g, o`. Then
+    `c = sigmoid(f) * c + sigmoid(i) * tanh(g)` and `h = sigmoid(o) * tanh(c)`. With `reverse`, the
+    steps run from the last position to the first. Each layer's `h` is the next one's `x`.
+
+    The results are the top layer's `h` at each step, `[T, B, H]`, and each layer's last `h` and `c`.
   }];
-  let arguments = (ins Ng_FloatTensor:$input, Ng_FloatTensor:$hidden, Ng_FloatTensor:$cell,
-    Ng_FloatTensor:$input_weights, Ng_FloatTensor:$hidden_weights, Ng_FloatTensor:$bias,
-    UnitAttr:$reverse);
-  let results = (outs Ng_FloatTensor:$sequence, Ng_FloatTensor:$last_hidden,
-    Ng_FloatTensor:$last_cell);
+  let arguments = (ins Ng_FloatTensor:$input, Variadic<Ng_FloatTensor>:$layers, UnitAttr:$reverse);
+  let results = (outs Ng_FloatTensor:$sequence, Variadic<Ng_FloatTensor>:$states);
   let assemblyFormat = "operands (`reverse` $reverse^)?" # functionTypes;
+  let extraDeclarations = [{
+    struct Layer {
+      ::mlir::Value hidden, cell, inputWeights, hiddenWeights, bias;
+    };
+    static constexpr size_t kOperandsPerLayer = 5;
+    static ::llvm::SmallVector<Layer> splitLayers(::mlir::ValueRange layers);
+  }];
 }
 
 #endif // NGDIALECT_DIALECT_LAYEROPS_TD

@@ -20,6 +20,9 @@
 
 namespace mlir::ng {
 
+/// Far above any real tensor, and far enough below overflow for any byte count or offset.
+constexpr int64_t kMaxElementCount = int64_t(1) << 48;
+
 using SymbolicShape = SmallVector<AffineExpr>;
 
 /// What a symbol stands for: an axis of a tensor, or an index value itself.

@@ -9,6 +9,13 @@ class Ng_FunctionPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::ng::NgDialect"];
 }
 
+// A pass that applies one family of patterns.
+class Ng_PatternPass<string name> : Ng_FunctionPass<name> {
+  let options = [
+    ListOption<"disabledPatterns", "disable-patterns", "std::string", "Names of patterns to leave out">
+  ];
+}
+
 def RefineShapesPass : Pass<"ng-refine-shapes", "::mlir::ModuleOp"> {
   let summary = "Makes types as static as the inputs allow";
   let description = [{
@@ -73,7 +80,7 @@ def FoldConstantsPass : Ng_FunctionPass<"ng-fold-constants"> {
   }];
 }
 
-def SimplifyPass : Ng_FunctionPass<"ng-simplify"> {
+def SimplifyPass : Ng_PatternPass<"ng-simplify"> {
   let summary = "Replaces ops by cheaper ones";
   let description = [{
     Small integer powers become products, and division by a power of two becomes multiplication.
@@ -81,7 +88,7 @@ def SimplifyPass : Ng_FunctionPass<"ng-simplify"> {
   }];
 }
 
-def RaiseActivationsPass : Ng_FunctionPass<"ng-raise-activations"> {
+def RaiseActivationsPass : Ng_PatternPass<"ng-raise-activations"> {
   let summary = "Recognizes activation functions that are written out";
   let description = "Finds ReLU, clamp, SiLU and both forms of GELU, in any order of factors.";
 }

@@ -22,27 +22,20 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static void addCleanUp(OpPassManager &function, const CompileOptions &options) {
-  function.addPass(createResolveSizesPass());
-  function.addPass(createCanonicalizerPass());
-  if (options.foldConstants)
-    function.addPass(createFoldConstantsPass());
-  function.addPass(createCSEPass());
-}
-
 /// Leaves every computation in a fusion.
 static void addGraphPasses(OpPassManager &function, const CompileOptions &options) {
+  buildGraphOptimizationPipeline(function, options);
   // Activations stay whole for as long as oneDNN may take them.
   function.addPass(createDecomposePass(
       {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
-        HardSwishOp::getOperationName().str(), SiluOp::getOperationName().str()}}));
-  addCleanUp(function, options);
+        HardSwishOp::getOperationName().str(), LeakyReluOp::getOperationName().str(),
+        SiluOp::getOperationName().str()}}));
+  buildCleanUpPipeline(function, options);
   function.addPass(createChannelsLastPass());
   function.addPass(createCpuPrepareContractionsPass({options.cpu}));
   function.addPass(createCanonicalizerPass());
-  function.addPass(createSimplifyPass());
-  function.addPass(createRaiseActivationsPass());
-  addCleanUp(function, options);
+  function.addPass(createSimplifyPass({options.disabledPatterns}));
+  buildCleanUpPipeline(function, options);
   function.addPass(createCpuFuseLibraryCallsPass());
   function.addPass(createFusePass());
 }

@@ -249,6 +249,9 @@ bool CallBuilder::addPostOp(Operation *op, Value input) {
              .Case([&](SubtractOp) { return addBinary(op, "subtract", input); })
              .Case([&](MultiplyOp) { return addBinary(op, "multiply", input); })
              .Case([&](ReluOp) { return addActivation("relu"); })
+             .Case([&](LeakyReluOp op) {
+               return op.getAlpha() != 0 && addActivation("relu", op.getAlpha());
+             })
              .Case([&](SiluOp) { return addActivation("swish", 1); })
              .Case([&](HardSwishOp) { return addActivation("hard_swish", 1.0 / 6, 0.5); })
              .Case([&](GeluOp op) {

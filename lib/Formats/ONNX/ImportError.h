@@ -11,12 +11,11 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include "ngdialect/Dialect/ShapeRules.h"
+
 #include <stdexcept>
 
 namespace mlir::ng::onnx_import {
-
-/// No tensor has more elements, and arithmetic on a number up to this is far from overflow.
-constexpr int64_t kMaxSize = int64_t(1) << 48;
 
 template <typename... Args>
 [[noreturn]] void fail(const char *format, Args &&...args) {

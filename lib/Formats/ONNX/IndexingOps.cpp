@@ -16,7 +16,7 @@ static AffineExpr resolveBound(OpEmitter &b, AffineExpr bound, AffineExpr size, 
   AffineExpr zero = b.getSize(0);
   std::optional<int64_t> constant = getStaticSize(bound);
   // Exporters spell "all the way" with the limits of either integer type.
-  int64_t farthest = getStaticSize(size) ? kMaxSize : INT32_MAX;
+  int64_t farthest = getStaticSize(size) ? kMaxElementCount : INT32_MAX;
   if (constant && (*constant >= farthest || *constant <= -farthest))
     return (*constant > 0) != isReversed ? size : zero;
 
@@ -58,7 +58,7 @@ static Value importSlice(OpEmitter &b, Node &node) {
       first = b.min(first, b.max(size - 1, zero));
     }
     AffineExpr distance = b.max(resolveBound(b, end, size, isReversed) - first, zero);
-    int64_t stride = std::abs(std::clamp(step, -kMaxSize, kMaxSize));
+    int64_t stride = std::abs(std::clamp(step, -kMaxElementCount, kMaxElementCount));
     offsets[axis] = first;
     sizes[axis] = (distance + (stride - 1)).floorDiv(stride);
     strides[axis] = stride;
@@ -79,7 +79,7 @@ static Value importGather(OpEmitter &b, Node &node) {
   // One known position is a slice, which later passes can see through.
   SymbolicShape shape = b.getShape(x);
   int64_t index = b.readInts(indices, "the index").front();
-  int64_t limit = getStaticSize(shape[axis]).value_or(kMaxSize);
+  int64_t limit = getStaticSize(shape[axis]).value_or(kMaxElementCount);
   require(-limit <= index && index < limit, "index {0} is out of range", index);
   x = b.sliceAlong(x, axis, index < 0 ? shape[axis] + index : b.getSize(index), b.getSize(1));
   shape.erase(shape.begin() + axis);

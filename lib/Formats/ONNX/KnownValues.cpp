@@ -178,7 +178,7 @@ AffineExpr KnownValues::evaluateElement(Operation *op, ArrayRef<AffineExpr> oper
 std::optional<SymbolicShape> KnownValues::evaluateElementwise(Operation *op) {
   // Such a constant stands for "no limit", and arithmetic on it would overflow.
   auto isHuge = [](AffineExpr size) {
-    return std::abs(double(getStaticSize(size).value_or(0))) > kMaxSize;
+    return std::abs(double(getStaticSize(size).value_or(0))) > kMaxElementCount;
   };
   SmallVector<SymbolicShape> lists;
   DivideOp division = getRoundedDivision(op);

@@ -118,8 +118,10 @@ static Values importLayer(OpEmitter &b, Node &node, const Cell &cell) {
 static Values runLSTM(OpEmitter &b, Node &, const Direction &layer) {
   Value bias = b.make<AddOp>(layer.inputBias, layer.hiddenBias);
   return b
-      .create<LstmOp>(layer.input, layer.states[0], layer.states[1], layer.inputWeights,
-                      layer.hiddenWeights, bias, layer.isReversed)
+      .create<LstmOp>(layer.input,
+                      ValueRange{layer.states[0], layer.states[1], layer.inputWeights,
+                                 layer.hiddenWeights, bias},
+                      layer.isReversed)
       .getResults();
 }
 

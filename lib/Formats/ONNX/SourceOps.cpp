@@ -52,10 +52,10 @@ static AffineExpr countRange(OpEmitter &b, Value start, Value limit, double delt
   if (isa<FloatType>(getElementType(start)) && b.isConstant(start) && b.isConstant(limit)) {
     double distance = b.readFloats(limit, "limit").front() - b.readFloats(start, "start").front();
     double count = std::ceil(distance / delta);
-    require(count <= kMaxSize, "the range has too many elements");
+    require(count <= kMaxElementCount, "the range has too many elements");
     return b.getSize(std::max(count, 0.0));
   }
-  require(delta == std::trunc(delta) && std::abs(delta) <= kMaxSize,
+  require(delta == std::trunc(delta) && std::abs(delta) <= kMaxElementCount,
           "a delta of {0} is not supported with these limits", delta);
   AffineExpr distance = b.readSizes(limit, "limit").front() - b.readSizes(start, "start").front();
   int64_t step = std::abs(delta);

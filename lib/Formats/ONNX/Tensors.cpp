@@ -47,7 +47,7 @@ RankedTensorType onnx_import::getCheckedTensorType(ArrayRef<int64_t> shape, Type
     require(size >= 0, "a size cannot be {0}", size);
     count *= std::max<int64_t>(size, 1);
   }
-  require(count <= kMaxSize, "the shape has too many elements");
+  require(count <= kMaxElementCount, "the shape has too many elements");
   return RankedTensorType::get(shape, elementType);
 }
 

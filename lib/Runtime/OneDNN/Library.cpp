@@ -1,6 +1,7 @@
 //===- Library.cpp - The oneDNN module ------------------------------------===//
 
 #include "../Failure.h"
+#include "../System.h"
 #include "Description.h"
 #include "PackedWeights.h"
 
@@ -223,8 +224,10 @@ void State::run(size_t position, const NgWord *arguments) {
   Words words(arguments, plan.steps[position].getWordCount());
   Kernel &kernel = getKernel(position, words);
   if (kernel.getScratchSize() > scratchSize) {
-    scratch = allocateOrThrow(kernel.getScratchSize());
-    scratchSize = kernel.getScratchSize();
+    scratch = sys::allocate(kernel.getScratchSize());
+    scratchSize = scratch ? kernel.getScratchSize() : 0;
+    if (!scratch)
+      throw std::runtime_error("there is no memory for oneDNN's scratch space");
   }
   kernel.run(words, scratch.get(), stream);
 }

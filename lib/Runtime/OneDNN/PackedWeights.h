@@ -3,13 +3,10 @@
 #ifndef NGDIALECT_LIB_RUNTIME_ONEDNN_PACKEDWEIGHTS_H
 #define NGDIALECT_LIB_RUNTIME_ONEDNN_PACKEDWEIGHTS_H
 
-#include "../System.h"
-
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include <map>
 #include <mutex>
-#include <vector>
 
 namespace ngdialect::onednn {
 
@@ -22,20 +19,13 @@ public:
 
 private:
   struct Entry {
-    dnnl::memory::desc from, to;
-    void *data;
+    dnnl::memory::desc from;
+    dnnl::memory packed;
   };
-
-  void *allocate(size_t byteCount);
 
   std::mutex mutex;
   std::multimap<const char *, Entry> entries;
-  std::vector<sys::Memory> chunks;
-  std::span<char> unused;
 };
-
-/// Like `sys::allocate`, but throws if there is no memory.
-sys::Memory allocateOrThrow(size_t byteCount);
 
 } // namespace ngdialect::onednn
 

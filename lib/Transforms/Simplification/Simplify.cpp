@@ -3,9 +3,9 @@
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Transforms/Passes.h"
+#include "ngdialect/Transforms/Patterns.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::ng {
 #define GEN_PASS_DEF_SIMPLIFYPASS
@@ -14,12 +14,6 @@ namespace mlir::ng {
 
 using namespace mlir;
 using namespace mlir::ng;
-
-static LogicalResult replace(Operation *op, Value value, PatternRewriter &rewriter) {
-  rewriter.replaceOp(op,
-                     GraphBuilder(op->getLoc(), rewriter).castTo(value, op->getResultTypes()[0]));
-  return success();
-}
 
 static LogicalResult expandSmallPower(PowerOp op, PatternRewriter &rewriter) {
   std::optional<double> exponent = getSplatValue(op.getRhs());
@@ -31,7 +25,7 @@ static LogicalResult expandSmallPower(PowerOp op, PatternRewriter &rewriter) {
   Value power = op.getLhs();
   for (int factors = 1; factors < *exponent; ++factors)
     power = b.multiply(power, op.getLhs());
-  return replace(op, power, rewriter);
+  return replaceWithCast(rewriter, op, power);
 }
 
 static LogicalResult multiplyByReciprocal(DivideOp op, PatternRewriter &rewriter) {
@@ -41,14 +35,15 @@ static LogicalResult multiplyByReciprocal(DivideOp op, PatternRewriter &rewriter
       !FloatAttr::get(type, *divisor).getValue().getExactInverse(nullptr))
     return rewriter.notifyMatchFailure(op, "the divisor has no exact reciprocal");
   GraphBuilder b(op.getLoc(), rewriter);
-  return replace(op, b.multiply(op.getLhs(), b.splatLike(op.getLhs(), 1 / *divisor)), rewriter);
+  return replaceWithCast(rewriter, op,
+                         b.multiply(op.getLhs(), b.splatLike(op.getLhs(), 1 / *divisor)));
 }
 
 static LogicalResult dropFactorOfOne(MultiplyOp op, PatternRewriter &rewriter) {
   if (getSplatValue(op.getRhs()) == 1)
-    return replace(op, op.getLhs(), rewriter);
+    return replaceWithCast(rewriter, op, op.getLhs());
   if (getSplatValue(op.getLhs()) == 1)
-    return replace(op, op.getRhs(), rewriter);
+    return replaceWithCast(rewriter, op, op.getRhs());
   return rewriter.notifyMatchFailure(op, "neither factor is one");
 }
 
@@ -60,23 +55,22 @@ static LogicalResult reshapeInsteadOfTranspose(TransposeOp op, PatternRewriter &
       })))
     return rewriter.notifyMatchFailure(op, "elements change their order");
   GraphBuilder b(op.getLoc(), rewriter);
-  return replace(op, b.reshape(input, applyPermutation(b.getSizes(input), op.getPermutation())),
-                 rewriter);
+  return replaceWithCast(
+      rewriter, op, b.reshape(input, applyPermutation(b.getSizes(input), op.getPermutation())));
 }
 
 void ng::populateSimplifyPatterns(RewritePatternSet &patterns) {
-  patterns.add(dropFactorOfOne);
-  patterns.add(expandSmallPower);
-  patterns.add(multiplyByReciprocal);
-  patterns.add(reshapeInsteadOfTranspose);
+  addPattern(patterns, "multiply-by-one", dropFactorOfOne);
+  addPattern(patterns, "small-power", expandSmallPower);
+  addPattern(patterns, "exact-reciprocal", multiplyByReciprocal);
+  addPattern(patterns, "transpose-of-unit-axes", reshapeInsteadOfTranspose);
 }
 
 namespace {
 struct SimplifyPass final : ng::impl::SimplifyPassBase<SimplifyPass> {
+  using Base::Base;
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateSimplifyPatterns(patterns);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(), populateSimplifyPatterns, disabledPatterns);
   }
 };
 } // namespace

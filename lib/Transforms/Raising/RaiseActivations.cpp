@@ -3,8 +3,7 @@
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Transforms/Passes.h"
-
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "ngdialect/Transforms/Patterns.h"
 
 #include <numbers>
 
@@ -128,18 +127,17 @@ static LogicalResult raiseClamp(MinimumOp op, PatternRewriter &rewriter) {
 }
 
 void ng::populateRaiseActivationPatterns(RewritePatternSet &patterns) {
-  patterns.add(raiseClamp);
-  patterns.add(raiseGelu);
-  patterns.add(raiseRelu);
-  patterns.add(raiseSilu);
+  addPattern(patterns, "raise-clamp", raiseClamp);
+  addPattern(patterns, "raise-gelu", raiseGelu);
+  addPattern(patterns, "raise-relu", raiseRelu);
+  addPattern(patterns, "raise-silu", raiseSilu);
 }
 
 namespace {
 struct RaiseActivationsPass final : ng::impl::RaiseActivationsPassBase<RaiseActivationsPass> {
+  using Base::Base;
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    populateRaiseActivationPatterns(patterns);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(), populateRaiseActivationPatterns, disabledPatterns);
   }
 };
 } // namespace

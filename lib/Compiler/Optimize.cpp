@@ -1,0 +1,34 @@
+//===- Optimize.cpp - The graph optimizer ---------------------------------===//
+
+#include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Transforms/Passes.h"
+
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+
+void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &options) {
+  function.addPass(createResolveSizesPass());
+  function.addPass(createCanonicalizerPass());
+  if (options.foldConstants)
+    function.addPass(createFoldConstantsPass());
+  function.addPass(createCSEPass());
+}
+
+void ng::buildGraphOptimizationPipeline(OpPassManager &function, const CompileOptions &options) {
+  const SmallVector<std::string> &disabled = options.disabledPatterns;
+  buildCleanUpPipeline(function, options);
+  function.addPass(createSimplifyPass({disabled}));
+  function.addPass(createRaiseActivationsPass({disabled}));
+  buildCleanUpPipeline(function, options);
+}
+
+void ng::buildOptimizePipeline(OpPassManager &pm, const CompileOptions &options) {
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  OpPassManager &function = pm.nest<func::FuncOp>();
+  function.addPass(createUnfusePass());
+  function.addPass(createCheckSizesPass());
+  buildGraphOptimizationPipeline(function, options);
+  function.addPass(createFusePass());
+}

@@ -1,0 +1,95 @@
+//===- Patterns.cpp - Named patterns that explain themselves --------------===//
+
+#include "ngdialect/Transforms/Patterns.h"
+
+#include "ngdialect/Dialect/GraphBuilder.h"
+
+#include "mlir/IR/Remarks.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+
+bool ng::hasKnownRanks(Operation *op) {
+  return llvm::none_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+                       llvm::IsaPred<UnrankedTensorType>);
+}
+
+LogicalResult ng::detail::NamedPattern::matchAndRewrite(Operation *op,
+                                                        PatternRewriter &rewriter) const {
+  if (!hasKnownRanks(op))
+    return failure();
+  Location loc = op->getLoc();
+  if (failed(rewrite(op, rewriter)))
+    return failure();
+  remarkApplied(loc, getDebugName());
+  return success();
+}
+
+LogicalResult ng::replaceWithCast(PatternRewriter &rewriter, Operation *op, ValueRange values) {
+  GraphBuilder b(op->getLoc(), op, rewriter.getListener());
+  rewriter.replaceOp(
+      op, llvm::map_to_vector(llvm::zip_equal(values, op->getResultTypes()), [&](auto pair) {
+        return b.castTo(std::get<0>(pair), std::get<1>(pair));
+      }));
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Remarks
+//===----------------------------------------------------------------------===//
+
+static remark::RemarkOpts getRemarkOptions(StringRef name) {
+  return remark::RemarkOpts::name(name).category("ng");
+}
+
+void ng::remarkApplied(Location loc, StringRef name, const Twine &what) {
+  if (!loc.getContext()->getRemarkEngine())
+    return;
+  auto remark = remark::passed(loc, getRemarkOptions(name));
+  if (std::string text = what.str(); !text.empty())
+    remark << text;
+}
+
+void ng::remarkRefused(Location loc, StringRef name, const Twine &reason) {
+  if (loc.getContext()->getRemarkEngine())
+    remark::missed(loc, getRemarkOptions(name)) << remark::reason("{0}", reason.str());
+}
+
+void ng::enableRemarks(MLIRContext &context) {
+  (void)remark::enableOptimizationRemarks(
+      context, /*streamer=*/nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {.passed = "ng", .missed = "ng"}, /*printAsEmitRemarks=*/true);
+}
+
+namespace {
+/// Remarks each refusal once, however often the driver tries again.
+struct RefusalListener final : RewriterBase::Listener {
+  void notifyPatternBegin(const Pattern &pattern, Operation *) override {
+    name = pattern.getDebugName();
+  }
+  void notifyMatchFailure(Location loc, function_ref<void(Diagnostic &)> describe) override {
+    Diagnostic reason(loc, DiagnosticSeverity::Remark);
+    describe(reason);
+    // Upstream's patterns are named after their classes, and give a reason for every op.
+    if (!name.contains("::") && !name.empty() && seen.insert({loc, name}).second)
+      remarkRefused(loc, name, reason.str());
+  }
+
+  StringRef name;
+  DenseSet<std::pair<Location, StringRef>> seen;
+};
+} // namespace
+
+void ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
+                       ArrayRef<std::string> disabled) {
+  RewritePatternSet patterns(root->getContext());
+  populate(patterns);
+  RefusalListener listener;
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal();
+  if (root->getContext()->getRemarkEngine())
+    config.setListener(&listener);
+  // Every step keeps the meaning, so stopping short of a fixed point is no error.
+  (void)applyPatternsGreedily(root, FrozenRewritePatternSet(std::move(patterns), disabled), config);
+}
