@@ -11,6 +11,7 @@ ng_add_component(NgToLinalg
 ng_add_component(NgToHost
   Host/HostToLLVM.cpp
   Host/KernelTable.cpp
+  Host/Overwrites.cpp
   Host/PlanMemory.cpp
   Host/ToHost.cpp
   LINK NgDialect NgHostDialect NgToLinalg NgTransforms)

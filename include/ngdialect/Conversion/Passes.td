@@ -75,9 +75,10 @@ def CpuToHostPass : Pass<"ng-cpu-to-host", "::mlir::ModuleOp"> {
   let summary = "Splits a fused model into a host program and its kernels";
   let description = [{
     Tensors become buffers, and fusions become launches or library calls. Each distinct kernel is a
-    function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views,
-    results are computed in the caller's buffers, and `ng.replace_slice` works in place when nothing
-    else reads its input.
+    function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views, the
+    inputs of a contiguous concat are computed in its buffer, and results in the caller's. Elementwise
+    kernels, residual sums and `ng.replace_slice` work in place on a buffer that nothing reads later,
+    which is never an input or a constant.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::ng::host::HostDialect"];
 }
@@ -88,8 +89,8 @@ def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
     Each element is computed where it is used, so there are no intermediate buffers. It is placed in
     the outermost loop that its indices allow, so a row's statistic is computed once for the row.
 
-    A tensor argument becomes a flat buffer followed by its dynamic sizes, and the result becomes a
-    last buffer. For a `tensor.insert_slice`, that buffer already holds the destination. Loops count
+    A tensor argument becomes a flat buffer followed by its dynamic sizes, and the results become the
+    last buffers. That of a `tensor.insert_slice` already holds the destination. Loops count
     from zero in steps of one. One without results is parallel, and one with results is a reduction.
   }];
   let dependentDialects = [

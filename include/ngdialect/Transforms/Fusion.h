@@ -20,6 +20,8 @@ struct LibraryCall {
 
   llvm::json::Object description;
   SmallVector<Word> words;
+  /// A value that enters the group, and whose buffer the result has to take over.
+  Value overwritten;
 };
 
 /// The compiler's side of an NgLibrary.
@@ -31,16 +33,26 @@ public:
   virtual StringRef getName() const = 0;
 
   /// The call that computes the last op of `group`, if there is one. The ops are in program order.
-  virtual std::optional<LibraryCall> describe(ArrayRef<Operation *> group) const = 0;
+  /// `canOverwrite` is asked of values that enter the group, and must not decide whether there is.
+  virtual std::optional<LibraryCall> describe(ArrayRef<Operation *> group,
+                                              function_ref<bool(Value)> canOverwrite) const = 0;
+
+  bool canRun(ArrayRef<Operation *> group) const {
+    return describe(group, [](Value) { return false; }).has_value();
+  }
 };
 
 /// Wraps each op that `library` can run in a fusion, with as many of the transposes before it and
 /// the elementwise ops after it as the library takes.
 void fuseLibraryCalls(Operation *root, const KernelLibrary &library);
 
-/// Replaces the last op of `group` by a fusion of copies of all, which are in program order, and
-/// adds those that become unused to `erased`.
-FusionOp createFusion(ArrayRef<Operation *> group, DenseSet<Operation *> &erased);
+/// Puts a fusion of copies of `group`, whose ops are in program order, in place of the last. It
+/// also gives the `extraResults`. Ops that become unused are erased, and added to `erased`.
+FusionOp createFusion(ArrayRef<Operation *> group, ValueRange extraResults,
+                      DenseSet<Operation *> &erased);
+
+/// What a fusion does, such as `convolution, add, relu`.
+std::string summarize(FusionOp fusion);
 
 bool isSplatConstant(Operation *op);
 

@@ -112,9 +112,9 @@ def FusePass : Ng_FunctionPass<"ng-fuse"> {
   let description = [{
     Wraps each op that computes something in an `ng.fusion`, with the producers that can be evaluated
     where their elements are needed. Data movement is copied into each group that reads it.
-    Arithmetic joins a group only if nothing else uses it, and if that does not multiply its work.
-    A concat becomes one `ng.replace_slice` for each input. Reshapes and contiguous slices that
-    remain are views, and need no kernel.
+    Arithmetic joins a group if that does not multiply its work, and if nothing else uses it, or the
+    group can give it as one more result. Reshapes, and contiguous slices and concats, that remain are
+    views and need no kernel. Any other concat becomes one `ng.replace_slice` for each input.
   }];
 }
 

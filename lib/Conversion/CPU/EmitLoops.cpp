@@ -294,17 +294,31 @@ LogicalResult LoopEmitter::emit() {
   }
   emitScalars(source, values, {});
 
-  Value result = source.getTerminator()->getOperand(0);
-  while (auto cast = result.getDefiningOp<tensor::CastOp>())
-    result = cast.getSource();
-  Value buffer = addBuffer(getElementType(result));
-  auto insert = result.getDefiningOp<tensor::InsertSliceOp>();
-  Value written = insert ? insert.getSource() : result;
-  emitStores(getShape(written), {}, [&](ArrayRef<AffineExpr> position) {
-    Value element = getElement(written, position);
-    AffineExpr offset = linearize(insert ? getSlicedPosition(insert, position) : Position(position),
-                                  getShape(result), b.getContext());
-    memref::StoreOp::create(b, element, buffer, scopes.materialize(offset));
+  struct Output {
+    Value tensor, buffer;
+    /// If there is one, only its window is written.
+    tensor::InsertSliceOp insert;
+
+    Value getWritten() { return insert ? insert.getSource() : tensor; }
+  };
+  SmallVector<Output> outputs;
+  for (Value result : source.getTerminator()->getOperands()) {
+    while (auto cast = result.getDefiningOp<tensor::CastOp>())
+      result = cast.getSource();
+    outputs.push_back(
+        {result, addBuffer(getElementType(result)), result.getDefiningOp<tensor::InsertSliceOp>()});
+  }
+  emitStores(getShape(outputs.front().getWritten()), {}, [&](ArrayRef<AffineExpr> position) {
+    // All reads come first, since a result may share its buffer with an argument.
+    auto elements = llvm::map_to_vector(
+        outputs, [&](Output &output) { return getElement(output.getWritten(), position); });
+    for (auto [output, element] : llvm::zip_equal(outputs, elements)) {
+      Position whole =
+          output.insert ? getSlicedPosition(output.insert, position) : Position(position);
+      memref::StoreOp::create(
+          b, element, output.buffer,
+          scopes.materialize(linearize(whole, getShape(output.tensor), b.getContext())));
+    }
   });
   func::ReturnOp::create(b);
   return failure(hasFailed);
@@ -314,9 +328,10 @@ namespace {
 struct CpuEmitLoopsPass final : ng::impl::CpuEmitLoopsPassBase<CpuEmitLoopsPass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
-    if (!kernel.getBody().hasOneBlock() || kernel.getNumResults() != 1 ||
-        !isa<RankedTensorType>(kernel.getResultTypes().front())) {
-      kernel.emitOpError("must be one block that returns one tensor");
+    if (!kernel.getBody().hasOneBlock() || kernel.getNumResults() == 0 ||
+        !llvm::all_of(kernel.getResultTypes(), llvm::IsaPred<RankedTensorType>) ||
+        failed(verifyCompatibleShapes(kernel.getResultTypes()))) {
+      kernel.emitOpError("must be one block that returns tensors of one shape");
       return signalPassFailure();
     }
     Block &source = kernel.front(), &target = kernel.getBody().emplaceBlock();

@@ -21,7 +21,8 @@ namespace {
 struct BuiltinLibrary final : KernelLibrary {
   StringRef getName() const override { return "builtin"; }
 
-  std::optional<LibraryCall> describe(ArrayRef<Operation *> group) const override {
+  std::optional<LibraryCall> describe(ArrayRef<Operation *> group,
+                                      function_ref<bool(Value)>) const override {
     auto op = dyn_cast<TopKOp>(group.front());
     if (!op || group.size() != 1 || !getKnownRank(op.getInput()))
       return std::nullopt;

@@ -34,7 +34,8 @@ struct View {
 
 class CallBuilder {
 public:
-  explicit CallBuilder(ArrayRef<Operation *> group) : group(group) {}
+  CallBuilder(ArrayRef<Operation *> group, function_ref<bool(Value)> canOverwrite)
+      : group(group), canOverwrite(canOverwrite) {}
 
   std::optional<LibraryCall> build();
 
@@ -50,6 +51,7 @@ private:
   bool addBinary(Operation *op, StringRef algorithm, Value input);
 
   ArrayRef<Operation *> group;
+  function_ref<bool(Value)> canOverwrite;
   LibraryCall call;
   json::Array postOps;
   Dimensions resultDimensions;
@@ -237,6 +239,13 @@ bool CallBuilder::addBinary(Operation *op, StringRef algorithm, Value input) {
   }
   if (isPerChannel && isa<AddOp>(op) && postOps.empty() && !call.description.get("bias"))
     return addOperand("bias", view);
+  // A convolution must not accumulate into its own input.
+  if (isa<AddOp>(op) && postOps.empty() && view->buffer == other && other.hasOneUse() &&
+      !isa<TransposeOp>(group.back()) && canOverwrite(other)) {
+    call.overwritten = other;
+    postOps.push_back(json::Object{{"accumulate", true}});
+    return true;
+  }
   postOps.push_back(json::Object{{"binary", algorithm}, {"operand", describe(*view)}});
   return isWhole || isPerChannel;
 }
@@ -278,12 +287,25 @@ std::optional<LibraryCall> CallBuilder::build() {
     return std::nullopt;
 
   Value result = (*anchor)->getResult(0);
-  for (Operation *op : llvm::make_range(std::next(anchor), group.end())) {
+  auto transpose = dyn_cast<TransposeOp>(group.back());
+  for (Operation *op : llvm::make_range(std::next(anchor), group.end() - bool(transpose))) {
     if (!addPostOp(op, result))
       return std::nullopt;
     result = op->getResult(0);
   }
-  addOperand("result", findView(result, resultDimensions));
+  View view = *findView(result, resultDimensions);
+  if (transpose) {
+    // A product can put attention's heads back side by side.
+    if (!dot || dot.getBatch() != 2 || !postOps.empty() || call.description.get("bias") ||
+        transpose.getPermutation() != ArrayRef<int64_t>{0, 2, 1, 3} ||
+        getRank(dot.getRhs()) - dot.getContract() != 3)
+      return std::nullopt;
+    view.buffer = transpose;
+    for (SmallVector<int64_t> &axes : view.dimensions)
+      for (int64_t &axis : axes)
+        axis = transpose.getPermutation()[axis];
+  }
+  addOperand("result", view);
   call.description["postOps"] = std::move(postOps);
   return std::move(call);
 }
@@ -291,8 +313,9 @@ std::optional<LibraryCall> CallBuilder::build() {
 namespace {
 struct OneDnnLibrary final : KernelLibrary {
   StringRef getName() const override { return "onednn"; }
-  std::optional<LibraryCall> describe(ArrayRef<Operation *> group) const override {
-    return CallBuilder(group).build();
+  std::optional<LibraryCall> describe(ArrayRef<Operation *> group,
+                                      function_ref<bool(Value)> canOverwrite) const override {
+    return CallBuilder(group, canOverwrite).build();
   }
 };
 } // namespace

@@ -1,14 +1,15 @@
 //===- ToHost.cpp - From fusions to a host program ------------------------===//
 //
-// The model is pure, so no analysis of aliases is needed. Each result gets a new buffer, and the
-// memory planner shares them later. A buffer is written again only where its tensor has a single
-// use. A tensor that control flow carries lives in one buffer outside it, which yields copy into.
+// The model is pure, so the only aliases are views. A result gets a new buffer unless it can take
+// over one that is read for the last time, and the memory planner shares buffers further. A tensor
+// that control flow carries lives in one buffer outside it, which yields copy into.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ngdialect/Conversion/ToHost.h"
 
 #include "KernelTable.h"
+#include "Overwrites.h"
 
 #include "ngdialect/Conversion/ToLinalg.h"
 #include "ngdialect/Dialect/Elements.h"
@@ -28,33 +29,10 @@ using namespace mlir::ng;
 
 static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
-/// Whether the one user of `tensor` may write to its buffer.
-static bool isOverwritable(Value tensor) {
-  while (tensor.hasOneUse() && tensor.user_begin()->getBlock() == tensor.getParentBlock()) {
-    Operation *producer = tensor.getDefiningOp();
-    if (!producer)
-      return isa<LoopLikeOpInterface>(tensor.getParentBlock()->getParentOp());
-    if (!isa<ReshapeOp, tensor::CastOp>(producer))
-      return producer->getNumRegions() > 0;
-    tensor = producer->getOperand(0);
-  }
-  return false;
-}
-
 static Value getViewedBuffer(Value buffer) {
   while (auto view = buffer.getDefiningOp<host::ViewOp>())
     buffer = view.getBuffer();
   return buffer;
-}
-
-/// What a profile says that a fusion does, such as `convolution, add, relu`.
-static std::string summarize(FusionOp fusion) {
-  SetVector<StringRef> names;
-  for (Operation &op : fusion.getBody()->without_terminator())
-    if (!isa<BroadcastOp, ConstantOp, ReshapeOp>(op) ||
-        op.getNextNode()->hasTrait<OpTrait::IsTerminator>())
-      names.insert(op.getName().stripDialect());
-  return llvm::join(names, ", ");
 }
 
 namespace {
@@ -71,7 +49,8 @@ private:
   Value getBuffer(Value tensor);
   Value getView(Value tensor, ArrayRef<OpFoldResult> position);
   Value allocate(Value tensor) { return b.make<host::AllocOp>(getByteCount(tensor)); }
-  /// A buffer that holds `tensor`, and that its user may overwrite.
+  Value copyToNewBuffer(Value tensor);
+  /// A buffer that holds `tensor`, and that the current op may overwrite.
   Value getWritableBuffer(Value tensor);
 
   // Control flow passes scalars as it did, and tensors in buffers.
@@ -82,6 +61,7 @@ private:
   void convertBody(Block &from, Block *to, ValueRange buffers);
 
   void convertOps(Block &block);
+  void convert(ConcatOp op);
   void convert(FusionOp fusion);
   void convert(scf::ForOp op);
   void convert(scf::IfOp op);
@@ -89,6 +69,7 @@ private:
   void convert(tensor::ExtractOp op);
   void convert(tensor::FromElementsOp op);
   void convert(func::ReturnOp op);
+  void chooseResultBuffers(FusionOp fusion);
   void launchKernel(FusionOp fusion);
   void callLibrary(FusionOp fusion);
 
@@ -102,6 +83,9 @@ private:
   ArrayRef<const KernelLibrary *> libraries;
   KernelTable kernels;
   SymbolicShapes shapes;
+  LastReads lastReads;
+  /// The op that is being converted.
+  Operation *current = nullptr;
   /// The buffer of each tensor, and the copy of each scalar.
   IRMapping values;
   bool hasFailed = false;
@@ -147,19 +131,81 @@ Value HostProgramBuilder::getView(Value tensor, ArrayRef<OpFoldResult> position)
   return b.make<host::ViewOp>(getBuffer(tensor), getSize(offset));
 }
 
-Value HostProgramBuilder::getWritableBuffer(Value tensor) {
-  if (tensor.getDefiningOp<tensor::EmptyOp>() || isOverwritable(tensor))
-    return getBuffer(tensor);
+Value HostProgramBuilder::copyToNewBuffer(Value tensor) {
   Value buffer = allocate(tensor);
   host::CopyOp::create(b, getBuffer(tensor), buffer, getByteCount(tensor));
   return buffer;
+}
+
+Value HostProgramBuilder::getWritableBuffer(Value tensor) {
+  bool isFree = tensor.getDefiningOp<tensor::EmptyOp>() || lastReads.canOverwrite(tensor, current);
+  return isFree ? getBuffer(tensor) : copyToNewBuffer(tensor);
+}
+
+void HostProgramBuilder::convert(ConcatOp op) {
+  // The buffer has to exist before the inputs are computed. That does not lengthen its life.
+  Value whole;
+  {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(b.getInsertionBlock());
+    whole = allocate(op);
+  }
+  AffineExpr offset = b.getAffineConstantExpr(0);
+  for (Value input : op.getInputs()) {
+    Value buffer = getBuffer(input);
+    auto alloc = buffer.getDefiningOp<host::AllocOp>();
+    OpBuilder::InsertionGuard guard(b);
+    if (alloc && alloc->getBlock() == b.getInsertionBlock() &&
+        getTensorType(input).hasStaticShape() && getStaticSize(offset) &&
+        lastReads.canOverwrite(input, op)) {
+      b.setInsertionPoint(alloc);
+      buffer.replaceAllUsesWith(b.make<host::ViewOp>(whole, getSize(offset)));
+      alloc.erase();
+    } else {
+      host::CopyOp::create(b, buffer, b.make<host::ViewOp>(whole, getSize(offset)),
+                           getByteCount(input));
+    }
+    offset = offset + getElementCount(shapes.getShape(input), b.getContext()) *
+                          getElementByteCount(getElementType(input));
+  }
+  values.map(op.getResult(), whole);
 }
 
 //===----------------------------------------------------------------------===//
 // Fusions
 //===----------------------------------------------------------------------===//
 
+void HostProgramBuilder::chooseResultBuffers(FusionOp fusion) {
+  SmallVector<BlockArgument> untaken(fusion.getBody()->getArguments());
+  auto getInput = [&](BlockArgument argument) {
+    return fusion.getOperand(argument.getArgNumber());
+  };
+  for (auto [result, yielded] : llvm::zip_equal(fusion.getResults(), fusion.getYieldedValues())) {
+    if (auto replace = yielded.getDefiningOp<ReplaceSliceOp>()) {
+      auto destination = cast<BlockArgument>(replace.getInput());
+      Value input = getInput(destination);
+      values.map(result,
+                 destination.hasOneUse() ? getWritableBuffer(input) : copyToNewBuffer(input));
+      continue;
+    }
+    auto *taken = llvm::find_if(untaken, [&](BlockArgument argument) {
+      return canComputeInPlace(yielded, argument) &&
+             lastReads.canOverwrite(getInput(argument), fusion);
+    });
+    values.map(result, taken == untaken.end() ? allocate(result) : getBuffer(getInput(*taken)));
+    if (taken != untaken.end())
+      untaken.erase(taken);
+  }
+}
+
 void HostProgramBuilder::launchKernel(FusionOp fusion) {
+  chooseResultBuffers(fusion);
+  Value written = fusion.getYieldedValues().front();
+  if (auto replace = written.getDefiningOp<ReplaceSliceOp>())
+    written = replace.getUpdate();
+  if (llvm::is_contained(getTensorType(written).getShape(), 0))
+    return;
+
   KernelTable::Entry entry = kernels.add(fusion);
   SmallVector<Value> words;
   for (Value input : fusion.getInputs()) {
@@ -184,10 +230,18 @@ void HostProgramBuilder::callLibrary(FusionOp fusion) {
     return library->getName() == fusion.getLibrary();
   });
   auto group = llvm::to_vector(llvm::make_pointer_range(fusion.getBody()->without_terminator()));
-  std::optional<LibraryCall> call =
-      library == libraries.end() ? std::nullopt : (*library)->describe(group);
+  auto getInput = [&](Value argument) {
+    return fusion.getOperand(cast<BlockArgument>(argument).getArgNumber());
+  };
+  std::optional<LibraryCall> call;
+  if (library != libraries.end())
+    call = (*library)->describe(
+        group, [&](Value argument) { return lastReads.canOverwrite(getInput(argument), fusion); });
   if (!call)
     return fail("there is no library '" + *fusion.getLibrary() + "' that can run this fusion");
+  for (Value result : fusion.getResults())
+    values.map(result,
+               call->overwritten ? getBuffer(getInput(call->overwritten)) : allocate(result));
 
   SmallVector<Value> words;
   for (auto &[tensor, axes] : call->words) {
@@ -195,8 +249,8 @@ void HostProgramBuilder::callLibrary(FusionOp fusion) {
       SymbolicShape shape = shapes.getShape(tensor);
       auto sizes = llvm::map_to_vector(*axes, [&](int64_t axis) { return shape[axis]; });
       words.push_back(getSize(getElementCount(sizes, b.getContext())));
-    } else if (auto input = dyn_cast<BlockArgument>(tensor)) {
-      words.push_back(getBuffer(fusion.getOperand(input.getArgNumber())));
+    } else if (isa<BlockArgument>(tensor)) {
+      words.push_back(getBuffer(getInput(tensor)));
     } else {
       words.push_back(getBuffer(fusion.getResult(cast<OpResult>(tensor).getResultNumber())));
     }
@@ -207,23 +261,6 @@ void HostProgramBuilder::callLibrary(FusionOp fusion) {
 }
 
 void HostProgramBuilder::convert(FusionOp fusion) {
-  // The tensor that decides whether there is any work.
-  Value written = fusion.getResult(0);
-  for (auto [result, yielded] : llvm::zip_equal(fusion.getResults(), fusion.getYieldedValues())) {
-    auto replace = yielded.getDefiningOp<ReplaceSliceOp>();
-    if (!replace) {
-      values.map(result, allocate(result));
-      continue;
-    }
-    auto destination = cast<BlockArgument>(replace.getInput());
-    Value input = fusion.getOperand(destination.getArgNumber());
-    values.map(result, destination.hasOneUse() ? getWritableBuffer(input) : allocate(result));
-    if (!destination.hasOneUse())
-      host::CopyOp::create(b, getBuffer(input), getBuffer(result), getByteCount(input));
-    written = replace.getUpdate();
-  }
-  if (llvm::is_contained(getTensorType(written).getShape(), 0))
-    return;
   fusion.getLibrary() ? callLibrary(fusion) : launchKernel(fusion);
 }
 
@@ -255,8 +292,7 @@ void HostProgramBuilder::assign(ValueRange list, ValueRange buffers) {
   for (auto [tensor, source, target] : llvm::zip_equal(tensors, sources, buffers)) {
     if (source == target || !llvm::is_contained(buffers, getViewedBuffer(source)))
       continue;
-    Value saved = allocate(tensor);
-    host::CopyOp::create(b, std::exchange(source, saved), saved, getByteCount(tensor));
+    source = copyToNewBuffer(tensor);
   }
   for (auto [tensor, source, target] : llvm::zip_equal(tensors, sources, buffers))
     if (source != target)
@@ -380,9 +416,10 @@ void HostProgramBuilder::convert(func::ReturnOp op) {
 void HostProgramBuilder::convertOps(Block &block) {
   for (Operation &op : block) {
     b.setLoc(op.getLoc());
+    current = &op;
     TypeSwitch<Operation *>(&op)
-        .Case<FusionOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp, tensor::ExtractOp,
-              tensor::FromElementsOp>([&](auto op) { convert(op); })
+        .Case<ConcatOp, FusionOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+              tensor::ExtractOp, tensor::FromElementsOp>([&](auto op) { convert(op); })
         .Case<ReshapeOp, tensor::CastOp>(
             [&](auto op) { values.map(op.getResult(), getBuffer(op->getOperand(0))); })
         .Case([&](SliceOp op) {

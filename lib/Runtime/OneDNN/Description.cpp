@@ -67,7 +67,9 @@ Description::Description(const json &description) {
 
   for (const json &postOp : description.at("postOps")) {
     int role = DNNL_ARG_ATTR_MULTIPLE_POST_OP(postOps.size()) | DNNL_ARG_SRC_1;
-    if (postOp.contains("binary"))
+    if (postOp.contains("accumulate"))
+      postOps.emplace_back();
+    else if (postOp.contains("binary"))
       postOps.push_back({.algorithm = findAlgorithm(postOp["binary"]),
                          .operand = addOperand(role, postOp.at("operand"))});
     else
@@ -108,7 +110,9 @@ dnnl::primitive_desc Description::choosePrimitive(const dnnl::engine &engine, Wo
   auto getLayoutOf = [&](size_t operand) { return getLayout(operands[operand], words); };
   dnnl::post_ops chain;
   for (const PostOp &postOp : postOps) {
-    if (postOp.operand)
+    if (postOp.algorithm == algorithm::undef)
+      chain.append_sum();
+    else if (postOp.operand)
       chain.append_binary(postOp.algorithm, getLayoutOf(*postOp.operand));
     else
       chain.append_eltwise(postOp.algorithm, postOp.alpha, postOp.beta);

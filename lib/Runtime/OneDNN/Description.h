@@ -5,7 +5,8 @@
 //   op                        "matmul" or "convolution".
 //   source, weights, result   Operands.
 //   bias                      An operand, if there is one.
-//   postOps                   [{activation, alpha, beta} or {binary, operand}]
+//   postOps                   [{activation, alpha, beta}, {binary, operand} or {accumulate}]. The
+//                             last adds what the result's buffer holds.
 //   groups, strides, dilations, padBelow, padAbove
 //                             For a convolution.
 //
@@ -62,7 +63,8 @@ public:
 
 private:
   struct PostOp {
-    dnnl::algorithm algorithm;
+    /// Undefined for accumulation.
+    dnnl::algorithm algorithm = dnnl::algorithm::undef;
     float alpha = 0, beta = 0;
     /// For a binary one, a position in `operands`.
     std::optional<size_t> operand;

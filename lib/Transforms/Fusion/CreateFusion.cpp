@@ -2,6 +2,8 @@
 
 #include "ngdialect/Transforms/Fusion.h"
 
+#include "ngdialect/Transforms/Patterns.h"
+
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -24,7 +26,16 @@ static Location fuseLocations(ArrayRef<Operation *> group) {
   return FusedLoc::get(group.back()->getContext(), locations);
 }
 
-FusionOp ng::createFusion(ArrayRef<Operation *> group, DenseSet<Operation *> &erased) {
+std::string ng::summarize(FusionOp fusion) {
+  SetVector<StringRef> names;
+  for (Operation &op : fusion.getBody()->without_terminator())
+    if (!isa<BroadcastOp, ConstantOp, ReshapeOp>(op) || isa<YieldOp>(op.getNextNode()))
+      names.insert(op.getName().stripDialect());
+  return llvm::join(names, ", ");
+}
+
+FusionOp ng::createFusion(ArrayRef<Operation *> group, ValueRange extraResults,
+                          DenseSet<Operation *> &erased) {
   SetVector<Value> inputs;
   for (Operation *op : group)
     for (Value operand : op->getOperands())
@@ -32,8 +43,10 @@ FusionOp ng::createFusion(ArrayRef<Operation *> group, DenseSet<Operation *> &er
         inputs.insert(operand);
 
   Operation *root = group.back();
+  SmallVector<Value> results(root->getResults());
+  llvm::append_range(results, extraResults);
   OpBuilder builder(root);
-  auto fusion = FusionOp::create(builder, fuseLocations(group), root->getResultTypes(),
+  auto fusion = FusionOp::create(builder, fuseLocations(group), ValueRange(results).getTypes(),
                                  inputs.getArrayRef(), /*library=*/nullptr);
   Block *body = builder.createBlock(&fusion.getRegion());
   IRMapping mapping;
@@ -41,14 +54,18 @@ FusionOp ng::createFusion(ArrayRef<Operation *> group, DenseSet<Operation *> &er
     mapping.map(input, body->addArgument(input.getType(), input.getLoc()));
   for (Operation *op : group)
     builder.clone(*op, mapping);
-  YieldOp::create(builder, root->getLoc(), mapping.lookup(root)->getResults());
+  YieldOp::create(builder, root->getLoc(),
+                  llvm::map_to_vector(results, [&](Value value) { return mapping.lookup(value); }));
 
-  root->replaceAllUsesWith(fusion);
+  for (auto [value, result] : llvm::zip_equal(results, fusion.getResults()))
+    value.replaceAllUsesWith(result);
   for (Operation *op : llvm::reverse(group)) {
     if (!op->use_empty())
       continue;
     erased.insert(op);
     op->erase();
   }
+  if (group.size() > 1)
+    remarkApplied(fusion.getLoc(), "fuse", summarize(fusion));
   return fusion;
 }

@@ -11,8 +11,10 @@
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Transforms/Fusion.h"
 #include "ngdialect/Transforms/Passes.h"
+#include "ngdialect/Transforms/Patterns.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <map>
@@ -27,6 +29,8 @@ using namespace mlir::ng;
 
 /// Bounds compile time, and the code generator's depth of recursion.
 constexpr size_t kMaxGroupSize = 48;
+/// More streams than this defeat the prefetchers.
+constexpr size_t kMaxExtraResultCount = 7;
 
 namespace {
 /// How a kernel reads a tensor, from the most to the least welcoming.
@@ -48,6 +52,31 @@ struct Demand {
   /// The nearest op after it that is not elementwise, and so decides the indices. Null if several
   /// do.
   Operation *indexer = nullptr;
+  /// Whether only elementwise ops lie on some path from it to the root, and so it has that shape.
+  bool isAtRootPosition = false;
+};
+
+/// Grows one group, from its root backwards.
+class Group {
+public:
+  /// `order` numbers the ops in program order.
+  Group(Operation *root, const DenseMap<Operation *, int64_t> &order);
+
+  SmallVector<Operation *> getOps() const { return llvm::to_vector(llvm::reverse(ops)); }
+  ValueRange getExtraResults() const { return extraResults; }
+
+private:
+  void add(const Demand &demand);
+  /// Why the group should not compute a producer, or an empty string.
+  StringRef findObstacle(const Demand &demand) const;
+  bool isUsedOutside(Operation *op) const;
+
+  Operation *root;
+  const DenseMap<Operation *, int64_t> &order;
+  SmallVector<Operation *> ops;
+  SmallVector<Value> extraResults;
+  /// Latest first, so that an op is decided after all of its users.
+  std::map<int64_t, Demand, std::greater<>> demands;
 };
 } // namespace
 
@@ -95,6 +124,8 @@ static Access getOperandAccess(Operation *op, unsigned operand, Access access) {
             return areTrailing(op.getAxes(), getRank(op->getOperand(0))) ? Access::Aligned
                                                                          : Access::Once;
           })
+          .Case<LayerNormOp, RmsNormOp, SoftmaxOp>(
+              [&](auto) { return operand == 0 ? Access::Once : Access::Repeated; })
           .Case([&](DotOp op) { return getDotAccess(op, operand); })
           .Case([&](ReplaceSliceOp) { return operand == 0 ? Access::Stored : Access::Once; })
           .Case([&](PadOp) { return operand == 0 ? Access::Once : Access::Repeated; })
@@ -125,9 +156,7 @@ static bool isContiguous(SliceOp op) {
 
 static bool isFusible(Operation *op) {
   return isSplatConstant(op) ||
-         (isa<ShapeRulesOpInterface>(op) && isMemoryEffectFree(op) &&
-          llvm::none_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
-                        llvm::IsaPred<UnrankedTensorType>));
+         (isa<ShapeRulesOpInterface>(op) && isMemoryEffectFree(op) && hasKnownRanks(op));
 }
 
 static bool needsKernel(Operation *op) {
@@ -137,49 +166,80 @@ static bool needsKernel(Operation *op) {
   if (isSplatConstant(op))
     return getByteCount(getTensorType(op->getResult(0))) > 1024;
   auto slice = dyn_cast<SliceOp>(op);
-  return slice ? !isContiguous(slice) : !isa<ReshapeOp>(op);
+  return slice ? !isContiguous(slice) : !isa<ConcatOp, ReshapeOp>(op);
 }
 
-/// The ops to fuse with `root`, in program order.
-static SmallVector<Operation *> growGroup(Operation *root,
-                                          const DenseMap<Operation *, int64_t> &order) {
-  SmallVector<Operation *> group;
-  // Latest first, so that an op is decided after all of its users.
-  std::map<int64_t, Demand, std::greater<>> demands;
-  auto add = [&](Operation *op, Access access, Operation *indexer) {
-    group.push_back(op);
-    if (!op->hasTrait<Elementwise>())
-      indexer = op;
-    for (OpOperand &operand : op->getOpOperands()) {
-      Operation *producer = operand.get().getDefiningOp();
-      if (!producer || !isFusible(producer))
-        continue;
-      Demand &demand =
-          demands.try_emplace(order.at(producer), Demand{producer, {}, indexer}).first->second;
-      demand.access =
-          std::max(demand.access, getOperandAccess(op, operand.getOperandNumber(), access));
-      if (demand.indexer != indexer)
-        demand.indexer = nullptr;
-    }
-  };
-
-  add(root, Access::Aligned, root);
-  while (!demands.empty()) {
-    auto [op, access, indexer] = demands.extract(demands.begin()).mapped();
-    if (access == Access::Stored || op->getNumResults() != 1 || isa<ReplaceSliceOp>(op))
+void Group::add(const Demand &own) {
+  Operation *op = own.op;
+  ops.push_back(op);
+  bool isElementwise = op->hasTrait<Elementwise>();
+  Operation *indexer = isElementwise ? own.indexer : op;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Operation *producer = operand.get().getDefiningOp();
+    if (!producer || !isFusible(producer))
       continue;
-    bool isComputedOnce =
-        op->getBlock() == root->getBlock() && group.size() < kMaxGroupSize &&
-        (access == Access::Aligned || (access == Access::Once && indexer)) &&
-        llvm::all_of(
-            op->getUsers(), [&](Operation *user) { return llvm::is_contained(group, user); });
-    if (isComputedOnce)
-      add(op, access, indexer);
-    else if (isFree(op) && group.size() < 2 * kMaxGroupSize)
-      add(op, Access::Repeated, indexer);
+    Demand &demand =
+        demands.try_emplace(order.at(producer), Demand{producer, {}, indexer}).first->second;
+    demand.access =
+        std::max(demand.access, getOperandAccess(op, operand.getOperandNumber(), own.access));
+    demand.isAtRootPosition |= isElementwise && own.isAtRootPosition;
+    if (demand.indexer != indexer)
+      demand.indexer = nullptr;
   }
-  std::reverse(group.begin(), group.end());
-  return group;
+}
+
+bool Group::isUsedOutside(Operation *op) const {
+  return llvm::any_of(op->getUsers(),
+                      [&](Operation *user) { return !llvm::is_contained(ops, user); });
+}
+
+StringRef Group::findObstacle(const Demand &demand) const {
+  Operation *op = demand.op;
+  if (op->getBlock() != root->getBlock())
+    return "its user is within control flow that it lies outside of";
+  if (ops.size() >= kMaxGroupSize)
+    return "its user's group is full";
+  if (demand.access == Access::Repeated || (demand.access == Access::Once && !demand.indexer))
+    return "each element would be computed several times";
+  if (!isUsedOutside(op))
+    return "";
+  // The group can store it as well, if the other users can wait for that.
+  if (!demand.isAtRootPosition || isFree(op))
+    return "it has another user";
+  if (extraResults.size() == kMaxExtraResultCount)
+    return "its user's group has enough results";
+  bool isNeededSooner = llvm::any_of(op->getUsers(), [&](Operation *user) {
+    return !llvm::is_contained(ops, user) && order.at(user) < order.at(root);
+  });
+  return isNeededSooner ? "an op before its user needs it" : "";
+}
+
+Group::Group(Operation *root, const DenseMap<Operation *, int64_t> &order)
+    : root(root), order(order) {
+  add({root, Access::Aligned, root, /*isAtRootPosition=*/true});
+  while (!demands.empty()) {
+    Demand demand = demands.extract(demands.begin()).mapped();
+    Operation *op = demand.op;
+    if (demand.access == Access::Stored || op->getNumResults() != 1 ||
+        isa<ConcatOp, ReplaceSliceOp>(op))
+      continue;
+    StringRef obstacle = findObstacle(demand);
+    if (obstacle.empty()) {
+      if (isUsedOutside(op))
+        extraResults.push_back(op->getResult(0));
+      add(demand);
+    } else if (isFree(op) && ops.size() < 2 * kMaxGroupSize) {
+      add({op, Access::Repeated, demand.indexer});
+    } else {
+      remarkRefused(op->getLoc(), "fuse", obstacle);
+    }
+  }
+}
+
+/// Whether each input has a range of the result's buffer to itself, and so can be a view of it.
+static bool isContiguous(ConcatOp op) {
+  RankedTensorType type = getTensorType(op);
+  return type.hasStaticShape() && computeProduct(type.getShape().take_front(op.getAxis())) == 1;
 }
 
 /// Lets each input of a concat be computed straight into its place.
@@ -211,7 +271,8 @@ struct FusePass final : ng::impl::FusePassBase<FusePass> {
     getOperation().walk([&](ShapeRulesOpInterface op) {
       if (isa<FusionOp>(op->getParentOp()))
         return;
-      if (auto concat = dyn_cast<ConcatOp>(op.getOperation()); concat && isFusible(concat))
+      if (auto concat = dyn_cast<ConcatOp>(op.getOperation());
+          concat && isFusible(concat) && !isContiguous(concat))
         splitConcat(concat);
     });
     resolveSizes(getOperation());
@@ -226,10 +287,13 @@ struct FusePass final : ng::impl::FusePassBase<FusePass> {
     for (Operation *op : llvm::reverse(ops)) {
       if (erased.contains(op))
         continue;
-      if (isOpTriviallyDead(op))
+      if (isOpTriviallyDead(op)) {
         op->erase();
-      else if (needsKernel(op))
-        createFusion(growGroup(op, order), erased);
+      } else if (needsKernel(op)) {
+        Group group(op, order);
+        int64_t position = order.at(op);
+        order[createFusion(group.getOps(), group.getExtraResults(), erased)] = position;
+      }
     }
   }
 };

@@ -2,6 +2,8 @@
 
 #include "ngdialect/Transforms/Fusion.h"
 
+#include "ngdialect/Transforms/Patterns.h"
+
 using namespace mlir;
 using namespace mlir::ng;
 
@@ -34,7 +36,11 @@ public:
       if (isa_and_present<BroadcastOp>(producer) || isSplatConstant(producer))
         producers.push_back(producer);
     }
-    return tryToAdd(producers, user);
+    if (tryToAdd(producers, user))
+      return true;
+    if (user->hasTrait<Elementwise>())
+      remarkRefused(user->getLoc(), "fuse", library.getName() + " has no fast kernel with it");
+    return false;
   }
 
 private:
@@ -43,7 +49,7 @@ private:
     grown.insert_range(ops);
     if (user)
       grown.insert(user);
-    if (!library.describe(grown.getArrayRef()))
+    if (!library.canRun(grown.getArrayRef()))
       return false;
     ops.assign(grown.begin(), grown.end());
     return true;
@@ -57,7 +63,7 @@ private:
 void ng::fuseLibraryCalls(Operation *root, const KernelLibrary &library) {
   SmallVector<Operation *> anchors;
   root->walk([&](ShapeRulesOpInterface op) {
-    if (!isa<FusionOp>(op->getParentOp()) && library.describe(op.getOperation()))
+    if (!isa<FusionOp>(op->getParentOp()) && library.canRun(op.getOperation()))
       anchors.push_back(op);
   });
   DenseSet<Operation *> erased;
@@ -68,6 +74,6 @@ void ng::fuseLibraryCalls(Operation *root, const KernelLibrary &library) {
     group.takeTransposedOperands();
     while (group.takeUser()) {
     }
-    createFusion(group.getOps(), erased).setLibrary(library.getName());
+    createFusion(group.getOps(), {}, erased).setLibrary(library.getName());
   }
 }
