@@ -20,10 +20,11 @@ static void *allocateResult(void *results, size_t output, size_t byteCount) {
   return static_cast<ResultMemory *>(results)[output].allocate(byteCount);
 }
 
-CallableModel::Caller::Caller(const Model &model)
+CallableModel::Caller::Caller(const Model &model, bool poison)
     : results(model.getOutputs().size()),
       context(valueOrThrow(Context::create(
-          model, {.allocateOutput = allocateResult, .allocator = results.data()}))) {}
+          model,
+          {.allocateOutput = allocateResult, .allocator = results.data(), .poison = poison}))) {}
 
 CallableModel::Arguments CallableModel::arrangeArguments(const nb::tuple &positional,
                                                          const nb::dict &named) const {
@@ -43,7 +44,7 @@ CallableModel::Arguments CallableModel::arrangeArguments(const nb::tuple &positi
 
 std::unique_ptr<CallableModel::Caller> CallableModel::takeCaller() {
   if (idleCallers.empty())
-    return std::make_unique<Caller>(model);
+    return std::make_unique<Caller>(model, poison);
   std::unique_ptr<Caller> caller = std::move(idleCallers.back());
   idleCallers.pop_back();
   return caller;

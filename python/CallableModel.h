@@ -12,7 +12,8 @@ namespace ngdialect {
 
 class CallableModel {
 public:
-  explicit CallableModel(Model model) : model(std::move(model)) {}
+  /// See NgContextOptions for `poison`.
+  CallableModel(Model model, bool poison) : model(std::move(model)), poison(poison) {}
   CallableModel(const CallableModel &) = delete;
 
   const Model &getModel() const { return model; }
@@ -23,7 +24,7 @@ public:
 private:
   /// What one call needs for itself.
   struct Caller {
-    explicit Caller(const Model &model);
+    Caller(const Model &model, bool poison);
 
     std::vector<ResultMemory> results;
     Context context;
@@ -36,6 +37,7 @@ private:
   std::unique_ptr<Caller> takeCaller();
 
   Model model;
+  bool poison;
   /// As many as have ever run at once. The GIL guards the list.
   std::vector<std::unique_ptr<Caller>> idleCallers;
 };

@@ -22,7 +22,7 @@ using InputShapes = std::map<std::string, std::vector<int64_t>>;
 static std::unique_ptr<CallableModel> load(std::string path, std::optional<nb::bytes> data,
                                            std::string backend, size_t threads,
                                            const InputShapes &inputShapes, std::string cpu,
-                                           bool foldConstants) {
+                                           bool foldConstants, bool poison) {
   ModelSource source = {std::move(path)};
   if (data)
     source.data.emplace(data->c_str(), data->size());
@@ -31,7 +31,7 @@ static std::unique_ptr<CallableModel> load(std::string path, std::optional<nb::b
   for (const auto &[input, shape] : inputShapes)
     options.inputShapes.push_back(formatInputShape(input, shape));
   nb::gil_scoped_release release;
-  return std::make_unique<CallableModel>(valueOrThrow(loadModel(source, options, threads)));
+  return std::make_unique<CallableModel>(valueOrThrow(loadModel(source, options, threads)), poison);
 }
 
 static nb::list describe(llvm::ArrayRef<NgTensorInfo> infos) {
@@ -68,5 +68,5 @@ NB_MODULE(_native, module) {
 
   using namespace nb::literals;
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
-             "cpu"_a, "fold_constants"_a);
+             "cpu"_a, "fold_constants"_a, "poison"_a);
 }

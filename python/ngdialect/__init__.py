@@ -32,17 +32,19 @@ def compile(
     input_shapes: Mapping[str, _Shape] | Mapping[int, _Shape] | None = None,
     cpu: str = "native",
     fold_constants: bool = True,
+    poison: bool = False,
 ) -> Model:
     """Compiles a model, or finds it in the cache, and returns it as a function.
 
     Args:
         model: A model's path or contents. A path that ends in `.ngx` is loaded as it is, and
-            only `threads` applies to it.
+            only `threads` and `poison` apply to it.
         backend: "cpu" or "interpreter".
         threads: How many threads a call may use. The default is one for each available CPU.
         input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
         cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
         fold_constants: Whether constant nodes are computed now rather than in each call.
+        poison: For debugging: fills scratch memory and results with NaNs before each call.
 
     Raises:
         Error: If the model cannot be read, compiled or loaded.
@@ -54,4 +56,4 @@ def compile(
         str(name): [_DYNAMIC if size is None else size for size in shape]
         for name, shape in (input_shapes or {}).items()
     }
-    return _native.load(path, data, backend, threads or 0, shapes, cpu, fold_constants)
+    return _native.load(path, data, backend, threads or 0, shapes, cpu, fold_constants, poison)

@@ -33,4 +33,5 @@ def load(
     input_shapes: Mapping[str, Sequence[int]],
     cpu: str,
     fold_constants: bool,
+    poison: bool,
 ) -> Model: ...

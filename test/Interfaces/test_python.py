@@ -81,3 +81,9 @@ def test_a_sum_of_many_terms_keeps_its_digits(axis):
     x = np.full((3_000_000, 2) if axis == 0 else (2, 3_000_000), 0.1, np.float32)
     # A term passes through at most 128 + 128 + 184 additions. One accumulator would be 1% off.
     np.testing.assert_allclose(model(x)[0], x.sum(axis, np.float64), rtol=440 * 2**-24)
+
+
+def test_poison_does_not_reach_results():
+    model, x = ng.compile(SQUARE, poison=True), sample(9)
+    for _ in range(2):
+        np.testing.assert_array_equal(model(x)[0], x @ x)
