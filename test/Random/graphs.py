@@ -2,7 +2,7 @@
 
 Inputs are small integers, so most values are exact whatever the order of evaluation. Each value
 tracks whether it is, and a bound on its size. Only exact values feed ops that would turn a rounding
-error into a different answer.
+error into a different answer. Some graphs also get NaN and infinities among their inputs.
 """
 
 import math
@@ -10,6 +10,7 @@ import random
 from dataclasses import dataclass
 
 import numpy as np
+from program import Program
 
 DTYPES = {
     "f32": np.float32,
@@ -17,13 +18,17 @@ DTYPES = {
     "f16": np.float16,
     "i1": np.bool_,
     "i8": np.int8,
+    "i16": np.int16,
     "i32": np.int32,
     "i64": np.int64,
     "ui8": np.uint8,
     "ui16": np.uint16,
+    "ui32": np.uint32,
+    "ui64": np.uint64,
 }
 SIZES = [1, 1, 2, 3, 4, 5, 7, 8, 16, 17, 33, 64, 70]
 MAX_ELEMENTS = 40_000
+SPECIAL_VALUES = [np.nan, np.inf, -np.inf, -0.0, 1]
 
 
 @dataclass(frozen=True)
@@ -61,12 +66,13 @@ class Graph:
     def __init__(self, seed, op_count=14):
         self.random = random.Random(seed)
         self.data = np.random.default_rng(seed)
-        self.lines, self.parameters, self.inputs, self.values = [], [], [], []
+        self.lines, self.inputs, self.values = [], {}, []
         self.used = set()
         self.size_values = {}
         is_dynamic = self.random.random() < 0.35
         self.dynamic_sizes = set(self.random.sample([0, *SIZES], 5) if is_dynamic else [])
-        self.element = self.random.choice(["f32"] * 8 + OTHER_TYPES)
+        self.has_special_values = self.random.random() < 0.25
+        self.element = self.random.choice(["f32"] * 16 + OTHER_TYPES)
 
         self.values.append(self.leaf(self.draw_shape(self.random.randint(1, 4)), self.element))
         while len(self.values) <= op_count:
@@ -81,11 +87,8 @@ class Graph:
         ] or self.values[-1:]
 
     @property
-    def text(self):
-        types = ", ".join(value.type for value in self.outputs)
-        names = ", ".join(value.name for value in self.outputs)
-        body = "\n  ".join([*self.lines, f"return {names} : {types}"])
-        return f"func.func @main({', '.join(self.parameters)}) -> ({types}) {{\n  {body}\n}}\n"
+    def program(self):
+        return Program(self.inputs, self.lines, self.outputs, self.values)
 
     def draw_shape(self, rank):
         while True:
@@ -106,15 +109,17 @@ class Graph:
     def add_input(self, array, element, sizes):
         name = f"%in{len(self.inputs)}"
         kind = f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>"
-        self.parameters.append(f"{name}: {kind}")
-        self.inputs.append(array)
+        self.inputs[name] = kind, array
         return name, kind
 
-    def leaf(self, shape, element, is_constant=None, limit=3):
+    def leaf(self, shape, element, is_constant=None, limit=3, is_weights=False):
         low = 0 if element.startswith("u") else -limit
         array = np.asarray(self.data.integers(low, limit + 1, shape)).astype(DTYPES[element])
         if is_constant is None:
             is_constant = bool(self.values) and self.random.random() < 0.3
+        # Whether padding times an infinite weight counts is left open, so weights stay finite.
+        if self.has_special_values and element.startswith("f") and not is_weights and array.size:
+            array.flat[self.data.integers(array.size)] = self.random.choice(SPECIAL_VALUES)
         if is_constant and element != "i1" and array.size:
             name = f"%constant{len(self.lines)}"
             kind = f"tensor<{''.join(f'{size}x' for size in shape)}{element}>"
@@ -130,13 +135,21 @@ class Graph:
         """A value with the shape and type of `x`."""
         twins = [v for v in self.values if (v.shape, v.element) == (x.shape, x.element)]
         draw = self.random.random()
-        if draw < 0.5 and twins:
+        if draw < 0.45 and twins:
             return self.random.choice(twins)
-        if draw < 0.8 and x.rank:
+        if draw < 0.6:
+            return self.splat(x, self.random.choice([0, 1, 1, 2, 6]))
+        if draw < 0.85 and x.rank:
             axes = self.draw_axes(x.rank)
             kept = [size for axis, size in enumerate(x.shape) if axis not in axes]
             return self.broadcast(self.leaf(kept, x.element), x.shape, axes)
         return self.leaf(x.shape, x.element)
+
+    def splat(self, x, number):
+        literal = f"{number:.9e}" if x.is_float else number
+        scalar = Value(f"%v{len(self.lines)}", (), x.element, abs(number), number == int(number))
+        self.lines.append(f"{scalar.name} = ng.constant dense<{literal}> : {scalar.type}")
+        return self.broadcast(scalar, x.shape, list(range(x.rank)))
 
     def sizes(self, shape):
         """A list of sizes, in which the dynamic ones come from inputs of their own."""
@@ -153,8 +166,8 @@ class Graph:
         bound = max(x.bound for x in operands) if bound is None else bound
         is_exact = is_exact and all(x.is_exact for x in operands)
         require(math.prod(shape) <= MAX_ELEMENTS)
-        require(bound <= (2000 if element == "f16" else 1e6) or not element.startswith("f"))
-        if not element.startswith("f"):
+        require(bound <= (2000 if element == "f16" else 1e6) or "f" not in element)
+        if "f" not in element:
             bound = min(bound, 2.0**64)
             if element.startswith("u"):
                 bound = np.iinfo(DTYPES[element]).max
@@ -173,10 +186,10 @@ class Graph:
         return self.emit("broadcast", [x], f"{self.sizes(shape)} axes {axes}", shape)
 
 
-OTHER_TYPES = ["f64", "f16", "i8", "i32", "i64", "ui8", "ui16"]
+OTHER_TYPES = ["f64", "f16", "i8", "i16", "i32", "i64", "ui8", "ui16", "ui32", "ui64"]
 EXACT_UNARY = ["abs", "negative", "relu"]
 SMOOTH_UNARY = ["tanh", "sigmoid", "erf", "sin", "cos", "gelu", "silu"]
-SHARED_TYPE_OPS = {*EXACT_UNARY, *SMOOTH_UNARY, "sign", "reverse", "softmax", "concat"}
+SHARED_TYPE_OPS = {*EXACT_UNARY, *SMOOTH_UNARY, "sign", "exp", "reverse", "softmax", "concat"}
 OPS = []
 
 
@@ -216,9 +229,33 @@ def select(g, x):
 
 
 @op(1)
+def logic(g, x):
+    flags = [g.emit("convert", [y], "", x.shape, "i1", 1) for y in (x, g.like(x))]
+    require(all(flag.is_exact for flag in flags))
+    flag = g.emit(g.random.choice(["and", "or", "xor"]), flags, "", x.shape)
+    axes = g.draw_axes(x.rank)
+    shape = [size for axis, size in enumerate(x.shape) if axis not in axes]
+    flag = g.emit(g.random.choice(["all", "any"]), [flag], f"axes {axes}", shape)
+    return g.emit("convert", [flag], "", shape, x.element, 1)
+
+
+@op(1)
+def round_to_bf16(g, x):
+    """NumPy has no such type, so it stays inside the graph."""
+    require(x.element == "f32" and x.is_exact)
+    narrow = [g.emit("convert", [y], "", x.shape, "bf16") for y in (x, g.like(x))]
+    total = g.emit("add", narrow, "", x.shape, bound=2 * sum(y.bound for y in narrow))
+    require(total.is_exact)
+    return g.emit("convert", [total], "", x.shape, "f32")
+
+
+@op(1)
 def convert(g, x):
     require(x.is_exact)
-    return g.emit("convert", [x], "", x.shape, g.random.choice(["f32", "f32", *OTHER_TYPES]))
+    element = g.random.choice(["f32"] * 4 + OTHER_TYPES)
+    # An infinity becomes the largest integer.
+    bound = 2.0**64 if x.is_float and g.has_special_values and "f" not in element else None
+    return g.emit("convert", [x], "", x.shape, element, bound)
 
 
 @op(3)
@@ -363,6 +400,81 @@ def dot(g, x):
     return g.emit("dot", [x, y], syntax, (*x.shape[:split], *own), bound=bound)
 
 
+@op(2)
+def written_out_activation(g, x):
+    require(x.element in ("f32", "f64") and x.bound < 20)
+
+    def apply(name, *operands, is_exact=True):
+        return g.emit(name, operands, "", x.shape, bound=6 * x.bound + 6, is_exact=is_exact)
+
+    def sigmoid():
+        power = apply("exp", apply("negative", x), is_exact=False)
+        return apply(
+            "divide", g.splat(x, 1), apply("add", *g.random.sample([g.splat(x, 1), power], 2))
+        )
+
+    def gelu():
+        curve = apply("erf", apply("divide", x, g.splat(x, math.sqrt(2))), is_exact=False)
+        factors = g.random.sample([x, apply("add", curve, g.splat(x, 1)), g.splat(x, 0.5)], 3)
+        return apply("multiply", apply("multiply", *factors[:2]), factors[2])
+
+    def either_order(name, *operands):
+        return apply(name, *g.random.sample(operands, 2))
+
+    forms = [
+        sigmoid,
+        gelu,
+        lambda: either_order("multiply", x, sigmoid()),
+        lambda: either_order("minimum", either_order("maximum", x, g.splat(x, 0)), g.splat(x, 6)),
+        lambda: either_order(
+            "maximum", x, apply("multiply", x, g.splat(x, g.random.choice([0, 0.25, 2])))
+        ),
+    ]
+    return g.random.choice(forms)()
+
+
+@op(1)
+def written_out_softmax(g, x):
+    require(x.element in ("f32", "f64") and x.bound < 20 and all(x.shape))
+
+    def spread(name, y):
+        shape = [size for axis, size in enumerate(x.shape) if axis not in axes]
+        return g.broadcast(g.emit(name, [y], f"axes {axes}", shape), x.shape, axes)
+
+    axes = g.draw_axes(x.rank)
+    shifted = g.emit("subtract", [x, spread("max", x)], "", x.shape)
+    powers = g.emit("exp", [shifted], "", x.shape, is_exact=False)
+    return g.emit("divide", [powers, spread("sum", powers)], "", x.shape)
+
+
+@op(1)
+def batch_norm(g, x):
+    require(x.element in ("f32", "f64") and x.rank >= 2)
+    gamma, beta, mean, root = (g.leaf(x.shape[1:2], x.element, True) for _ in range(4))
+    operands = [x, gamma, beta, mean, g.emit("multiply", [root, root], "", root.shape)]
+    bound = 3 * (x.bound + 3) + 3
+    return g.emit("batch_norm_inference", operands, "epsilon 1.0", x.shape, None, bound, False)
+
+
+@op(1)
+def loop(g, x):
+    """Swaps two tensors a few times, and updates one of them."""
+    y = g.like(x)
+    require(x.bound + y.bound < 100 and not g.dynamic_sizes)
+    result = Value(
+        f"%v{len(g.lines)}", x.shape, x.element, 8 * (x.bound + y.bound), x.is_exact and y.is_exact
+    )
+    n, kind = result.name, x.type
+    g.lines += [f"{n}_{i} = arith.constant {i} : index" for i in range(4)]
+    g.lines.append(
+        f"{n}, {n}_unused = scf.for %i = {n}_0 to {n}_{g.random.randrange(4)} step {n}_1 "
+        f"iter_args(%a = {x.name}, %b = {y.name}) -> ({kind}, {kind}) {{ "
+        f"%sum = ng.add %a, %b : {kind} scf.yield %sum, %a : {kind}, {kind} }}"
+    )
+    g.used |= {x.name, y.name}
+    return result
+
+
 def draw_window(g, shape, is_convolution):
     """The sizes of a window over `shape`, its attribute, and how many positions it takes."""
     lists = {"strides": [], "dilations": [], "data_dilations": [], "pad_below": [], "pad_above": []}
@@ -402,7 +514,7 @@ def convolution(g, x):
     count = groups * g.random.choice(SIZES if groups == 1 else [1, 1, 2])
     shape = (count, channels // groups, *sizes)
     require(math.prod(shape) <= MAX_ELEMENTS)
-    filters = g.leaf(shape, x.element, is_constant=g.random.random() < 0.6 or groups > 1)
+    filters = g.leaf(shape, x.element, is_constant=g.random.random() < 0.6, is_weights=True)
     bound = x.bound * filters.bound * math.prod(shape[1:])
     syntax = f"{window} groups {groups}"
     return g.emit("convolution", [x, filters], syntax, (x.shape[0], count, *positions), bound=bound)

@@ -1,4 +1,4 @@
-"""Compares the cpu back end with the interpreter on random graphs.
+"""Compares each optimizing back end with the interpreter, which does not optimize, on random graphs.
 
 Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds.
 """
@@ -11,31 +11,53 @@ import numpy as np
 import pytest
 from graphs import Graph
 
-FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:200").split(":"))
+FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:300").split(":"))
+BACKENDS = ["cpu"]
 # Narrower vectors give other loops and tails. Any x86 server of the last ten years has AVX2.
 CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST))
-def test_cpu_matches_interpreter(seed, tmp_path):
-    graph = Graph(seed)
-    path = tmp_path / "graph.mlir"
-    path.write_text(graph.text)
-    expected = ng.compile(path, "interpreter")(*graph.inputs)
-    model = ng.compile(path, "cpu", threads=1 + seed % 3, cpu=CPUS[seed % len(CPUS)])
+def find_fault(program, backend, seed):
+    """What goes wrong, or None."""
+    text = program.text.encode()
+    expected = ng.compile(text, "interpreter")(*program.arrays)
+    arrays = [array.copy() for array in program.arrays]
+    try:
+        model = ng.compile(
+            text, backend, threads=1 + seed % 3, cpu=CPUS[seed % len(CPUS)], poison=True
+        )
+        # A second call meets whatever the first did to the inputs and the weights.
+        for _ in range(2):
+            for value, actual, wanted in zip(
+                program.outputs, model(*arrays), expected, strict=True
+            ):
+                assert actual.shape == value.shape, value.name
+                if value.is_exact:
+                    np.testing.assert_array_equal(actual, wanted, value.name, strict=True)
+                else:
+                    np.testing.assert_allclose(
+                        actual, wanted, 0, 1e-5 * value.bound, True, value.name
+                    )
+        for after, before in zip(arrays, program.arrays, strict=True):
+            np.testing.assert_array_equal(after, before, "an input was overwritten")
+    except (AssertionError, ng.Error) as fault:
+        return str(fault)
+    return None
 
-    # A second call meets whatever the first left in the arena.
-    for _ in range(2):
-        for value, actual, wanted in zip(
-            graph.outputs, model(*graph.inputs), expected, strict=True
-        ):
-            assert actual.shape == value.shape
-            if value.is_exact:
-                np.testing.assert_array_equal(
-                    actual, wanted, f"{value.name} of {path}", strict=True
-                )
-            else:
-                tolerance = 1e-5 * value.bound
-                np.testing.assert_allclose(
-                    actual, wanted, 0, tolerance, True, f"{value.name} of {path}"
-                )
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("seed", range(FIRST, LAST))
+def test_matches_interpreter(seed, backend):
+    program = Graph(seed).program
+    if find_fault(program, backend, seed):
+        smallest = program.shrink(lambda variant: find_fault(variant, backend, seed))
+        pytest.fail(f"{find_fault(smallest, backend, seed)}\n\n{smallest.text}", pytrace=False)
+
+
+def test_shrinks_to_the_faulty_op():
+    def fails(program):
+        return "ng.max_pool" in program.text
+
+    program = next(filter(fails, (Graph(seed).program for seed in range(100))))
+    smallest = program.shrink(fails)
+    assert [line.split()[2] for line in smallest.lines] == ["tensor.cast", "ng.max_pool", "ng.relu"]

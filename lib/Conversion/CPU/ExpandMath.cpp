@@ -17,19 +17,61 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
+namespace {
+/// Builds arithmetic on `f32`, or vectors of it, before an op.
+class RealBuilder : public GraphBuilder {
+public:
+  explicit RealBuilder(Operation *op)
+      : GraphBuilder(op->getLoc(), op), type(op->getResultTypes()[0]) {}
+
+  Value constant(float value) {
+    return createScalarOrSplatConstant(*this, getLoc(), type, APFloat(value));
+  }
+
+  /// The coefficients go from the highest power down.
+  Value polynomial(Value x, ArrayRef<float> coefficients) {
+    Value sum = constant(coefficients.front());
+    for (float coefficient : coefficients.drop_front())
+      sum = make<math::FmaOp>(sum, x, constant(coefficient));
+    return sum;
+  }
+
+private:
+  Type type;
+};
+} // namespace
+
+/// `x P(x^2) / Q(x^2)`, fitted for the least relative error, which takes a third of the
+/// instructions of upstream's piecewise form.
+static void expandErf(math::ErfOp op) {
+  if (!getElementTypeOrSelf(op).isF32())
+    return;
+  constexpr float kNumerator[] = {2.0500861e-6, 2.84883572e-4, 3.76564311e-3,
+                                  0.052748803,  0.190407038,   1.12837911};
+  constexpr float kDenominator[] = {3.80917445e-5, 1.16254226e-3, 0.0149692688,
+                                    0.114109352,   0.502076566,   1};
+  // From here on, the nearest `f32` is 1.
+  constexpr float kLimit = 3.92;
+  RealBuilder b(op);
+  Value x = op.getOperand(), square = b.make<arith::MulFOp>(x, x);
+  Value ratio = b.make<arith::DivFOp>(b.make<arith::MulFOp>(x, b.polynomial(square, kNumerator)),
+                                      b.polynomial(square, kDenominator));
+  Value isSaturated =
+      b.make<arith::CmpFOp>(arith::CmpFPredicate::OGT, square, b.constant(kLimit * kLimit));
+  op.replaceAllUsesWith(
+      b.make<arith::SelectOp>(isSaturated, b.make<math::CopySignOp>(b.constant(1), x), ratio));
+  op.erase();
+}
+
 /// Upstream's polynomial takes a subnormal for the least normal number, so scale those up first.
 static void scaleSubnormals(math::LogOp op) {
-  Type type = op.getType();
-  if (!getElementTypeOrSelf(type).isF32())
+  if (!getElementTypeOrSelf(op).isF32())
     return;
-  GraphBuilder b(op.getLoc(), op);
-  auto constant = [&](float value) {
-    return createScalarOrSplatConstant(b, b.getLoc(), type, APFloat(value));
-  };
+  RealBuilder b(op);
   Value x = op.getOperand();
-  Value isTiny = b.make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, constant(0x1p-126));
-  op.setOperand(b.make<arith::SelectOp>(isTiny, b.make<arith::MulFOp>(x, constant(0x1p32)), x));
-  Value excess = b.make<arith::SelectOp>(isTiny, constant(32 * std::numbers::ln2), constant(0));
+  Value isTiny = b.make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, b.constant(0x1p-126));
+  op.setOperand(b.make<arith::SelectOp>(isTiny, b.make<arith::MulFOp>(x, b.constant(0x1p32)), x));
+  Value excess = b.make<arith::SelectOp>(isTiny, b.constant(32 * std::numbers::ln2), b.constant(0));
   b.setInsertionPointAfter(op);
   Value result = b.make<arith::SubFOp>(op, excess);
   op.getResult().replaceAllUsesExcept(result, result.getDefiningOp());
@@ -38,12 +80,13 @@ static void scaleSubnormals(math::LogOp op) {
 namespace {
 struct CpuExpandMathPass final : ng::impl::CpuExpandMathPassBase<CpuExpandMathPass> {
   void runOnOperation() override {
+    getOperation().walk(expandErf);
     getOperation().walk(scaleSubnormals);
     RewritePatternSet patterns(&getContext());
     // Upstream's other approximations lose accuracy on large arguments.
     populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-      return llvm::is_contained({math::ErfOp::getOperationName(), math::ExpOp::getOperationName(),
-                                 math::LogOp::getOperationName(), math::TanhOp::getOperationName()},
+      return llvm::is_contained({math::ExpOp::getOperationName(), math::LogOp::getOperationName(),
+                                 math::TanhOp::getOperationName()},
                                 name);
     });
     walkAndApplyPatterns(getOperation(), std::move(patterns));

@@ -251,7 +251,7 @@ bool CallBuilder::addBinary(Operation *op, StringRef algorithm, Value input) {
 }
 
 bool CallBuilder::addPostOp(Operation *op, Value input) {
-  // Sigmoid and tanh are missing because oneDNN's turn a NaN into a number.
+  // oneDNN's sigmoid turns a NaN into a number, and its exact GELU an infinity into a NaN.
   return postOps.size() < kMaxPostOpCount &&
          TypeSwitch<Operation *, bool>(op)
              .Case([&](AddOp) { return addBinary(op, "add", input); })
@@ -263,9 +263,7 @@ bool CallBuilder::addPostOp(Operation *op, Value input) {
              })
              .Case([&](SiluOp) { return addActivation("swish", 1); })
              .Case([&](HardSwishOp) { return addActivation("hard_swish", 1.0 / 6, 0.5); })
-             .Case([&](GeluOp op) {
-               return addActivation(op.getApproximate() ? "gelu_tanh" : "gelu_erf");
-             })
+             .Case([&](GeluOp op) { return op.getApproximate() && addActivation("gelu_tanh"); })
              .Case([&](ClampOp op) {
                return op.getLow() <= op.getHigh() &&
                       addActivation("clip", op.getLow(), op.getHigh());

@@ -15,7 +15,7 @@ static algorithm findAlgorithm(const std::string &name) {
   static const std::map<std::string, algorithm> algorithms = {
       {"add", algorithm::binary_add},
       {"clip", algorithm::eltwise_clip_v2},
-      {"gelu_erf", algorithm::eltwise_gelu_erf},
+
       {"gelu_tanh", algorithm::eltwise_gelu_tanh},
       {"hard_swish", algorithm::eltwise_hardswish},
       {"linear", algorithm::eltwise_linear},

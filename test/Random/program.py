@@ -1,0 +1,70 @@
+"""A random graph as text, and how to shrink one that fails."""
+
+import re
+from dataclasses import dataclass, replace
+
+import ngdialect as ng
+
+
+@dataclass(frozen=True)
+class Program:
+    # The type and the array of each argument, by its name.
+    inputs: dict
+    # One op each, in order.
+    lines: list
+    outputs: list
+    # Those that may be made outputs or inputs, in order.
+    values: list
+
+    @property
+    def text(self):
+        arguments = ", ".join(f"{name}: {kind}" for name, (kind, _) in self.inputs.items())
+        types = ", ".join(value.type for value in self.outputs)
+        names = ", ".join(value.name for value in self.outputs)
+        body = "\n  ".join([*self.lines, f"return {names} : {types}"])
+        return f"func.func @main({arguments}) -> ({types}) {{\n  {body}\n}}\n"
+
+    @property
+    def arrays(self):
+        return [array for _, array in self.inputs.values()]
+
+    def with_outputs(self, outputs):
+        """The program that computes only `outputs`."""
+        needed, lines = {value.name for value in outputs}, []
+        for line in reversed(self.lines):
+            name, *operands = re.findall(r"%\w+", line)
+            if name in needed:
+                needed.update(operands)
+                lines.insert(0, line)
+        inputs = {name: entry for name, entry in self.inputs.items() if name in needed}
+        return Program(inputs, lines, outputs, [v for v in self.values if v.name in needed])
+
+    def with_input(self, value):
+        """The program that takes `value` as an input instead of computing it."""
+        source = self.with_outputs([value])
+        (array,) = ng.compile(source.text.encode(), "interpreter")(*source.arrays)
+        name = f"%given{value.name[1:]}"
+        kind = f"tensor<{''.join(f'{size}x' for size in array.shape)}{value.element}>"
+        cast = f"{value.name} = tensor.cast {name} : {kind} to {value.type}"
+        lines = [cast if re.match(rf"{value.name}\b", line) else line for line in self.lines]
+        inputs = self.inputs | {name: (kind, array)}
+        return replace(self, inputs=inputs, lines=lines).with_outputs(self.outputs)
+
+    def list_variants(self):
+        for value in self.values:
+            yield self.with_outputs([value])
+        for position in range(len(self.outputs) if len(self.outputs) > 1 else 0):
+            yield self.with_outputs(self.outputs[:position] + self.outputs[position + 1 :])
+        for value in reversed(self.values):
+            yield self.with_input(value)
+
+    def shrink(self, fails):
+        """A program that still `fails`, and from which no one step removes more."""
+
+        def size(program):
+            return len(program.lines) + len(program.outputs)
+
+        for variant in self.list_variants():
+            if size(variant) < size(self) and fails(variant):
+                return variant.shrink(fails)
+        return self
