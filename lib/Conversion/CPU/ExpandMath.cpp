@@ -41,6 +41,40 @@ private:
 };
 } // namespace
 
+/// `2^n e^r`. Upstream's form converts `n` to an integer, which is undefined for a NaN.
+static void expandExp(math::ExpOp op) {
+  if (!getElementTypeOrSelf(op).isF32())
+    return;
+  // Fitted from -ln(2) / 2 to ln(2), since `n` stops at 127.
+  constexpr float kCoefficients[] = {
+      0.00159066706, 0.00834704004, 0.0416271128, 0.166667297, 0.500001788, 1, 1};
+  // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
+  constexpr float kShifter = 0x1.8p23 + 127;
+  constexpr float kLn2High = std::numbers::ln2, kLn2Low = std::numbers::ln2 - kLn2High;
+  RealBuilder b(op);
+  auto limit = [&](arith::CmpFPredicate isBeyond, float bound, Value x) {
+    return b.make<arith::SelectOp>(b.make<arith::CmpFOp>(isBeyond, b.constant(bound), x),
+                                   b.constant(bound), x);
+  };
+  // At the lower limit the biased exponent is 0, so the result is 0 and never a slow subnormal.
+  Value x =
+      limit(arith::CmpFPredicate::OLT, 89, limit(arith::CmpFPredicate::OGT, -88, op.getOperand()));
+  Value shifted =
+      limit(arith::CmpFPredicate::OLT, kShifter + 127,
+            b.make<math::FmaOp>(x, b.constant(std::numbers::log2e), b.constant(kShifter)));
+  Value n = b.make<arith::SubFOp>(shifted, b.constant(kShifter));
+  Value r = b.make<math::FmaOp>(n, b.constant(-kLn2Low),
+                                b.make<math::FmaOp>(n, b.constant(-kLn2High), x));
+
+  auto vector = dyn_cast<VectorType>(op.getType());
+  Type bits = vector ? vector.clone(b.getI32Type()) : Type(b.getI32Type());
+  Value exponent = b.make<arith::ShLIOp>(b.make<arith::BitcastOp>(bits, shifted),
+                                         createScalarOrSplatConstant(b, b.getLoc(), bits, 23));
+  op.replaceAllUsesWith(b.make<arith::MulFOp>(b.polynomial(r, kCoefficients),
+                                              b.make<arith::BitcastOp>(op.getType(), exponent)));
+  op.erase();
+}
+
 /// `x P(x^2) / Q(x^2)`, fitted for the least relative error, which takes a third of the
 /// instructions of upstream's piecewise form.
 static void expandErf(math::ErfOp op) {
@@ -81,12 +115,12 @@ namespace {
 struct CpuExpandMathPass final : ng::impl::CpuExpandMathPassBase<CpuExpandMathPass> {
   void runOnOperation() override {
     getOperation().walk(expandErf);
+    getOperation().walk(expandExp);
     getOperation().walk(scaleSubnormals);
     RewritePatternSet patterns(&getContext());
     // Upstream's other approximations lose accuracy on large arguments.
     populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-      return llvm::is_contained({math::ExpOp::getOperationName(), math::LogOp::getOperationName(),
-                                 math::TanhOp::getOperationName()},
+      return llvm::is_contained({math::LogOp::getOperationName(), math::TanhOp::getOperationName()},
                                 name);
     });
     walkAndApplyPatterns(getOperation(), std::move(patterns));
