@@ -61,7 +61,9 @@ def main() -> None:
     for name, block in {"layers": BLOCK, "chain": CHAIN}.items():
         for shapes, rows in {"static": "4", "dynamic": "?"}.items():
             small, large = (time_optimizer(block, rows, count) for count in (10_000, 100_000))
-            print(f"{name + ', ' + shapes:<18}{small:>10.2f} s{large:>11.2f} s{large / small:>7.1f}")
+            print(
+                f"{name + ', ' + shapes:<18}{small:>10.2f} s{large:>11.2f} s{large / small:>7.1f}"
+            )
             sys.stdout.flush()
 
 

@@ -77,7 +77,7 @@ def CpuToHostPass : Pass<"ng-cpu-to-host", "::mlir::ModuleOp"> {
     Tensors become buffers, and fusions become launches or library calls. Each distinct kernel is a
     function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views, the
     inputs of a contiguous concat are computed in its buffer, and results in the caller's. Elementwise
-    kernels, residual sums and `ng.replace_slice` work in place on a buffer that nothing reads later,
+    and row kernels, residual sums and `ng.replace_slice` work in place on a buffer that nothing reads later,
     which is never an input or a constant.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::ng::host::HostDialect"];

@@ -56,6 +56,9 @@ std::string summarize(FusionOp fusion);
 
 bool isSplatConstant(Operation *op);
 
+/// Whether ascending `axes` are the last of `rank`, which a kernel's inner loops run along.
+bool areTrailingAxes(ArrayRef<int64_t> axes, int64_t rank);
+
 } // namespace mlir::ng
 
 #endif // NGDIALECT_TRANSFORMS_FUSION_H

@@ -4,6 +4,7 @@
 
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Transforms/Fusion.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -43,13 +44,22 @@ bool LastReads::canOverwrite(Value tensor, Operation *reader) {
   return entry->second == reader;
 }
 
-bool ng::canComputeInPlace(Value result, BlockArgument input) {
-  if (!isa<TensorType>(input.getType()) || input.use_empty() ||
-      getElementByteCount(getElementType(input)) != getElementByteCount(getElementType(result)))
+static bool keepsLeadingAxes(Operation *op) {
+  if (auto reduction = dyn_cast<ReductionOpInterface>(op))
+    return areTrailingAxes(reduction.getAxes(), getRank(op->getOperand(0)));
+  if (auto broadcast = dyn_cast<BroadcastOp>(op))
+    return areTrailingAxes(broadcast.getAxes(), getRank(broadcast));
+  return op->hasTrait<Elementwise>() || isa<YieldOp>(op);
+}
+
+bool ng::canComputeInPlace(Value result, BlockArgument input, SymbolicShapes &shapes) {
+  if (!isa<TensorType>(input.getType()) ||
+      getElementByteCount(getElementType(input)) != getElementByteCount(getElementType(result)) ||
+      shapes.getShape(input) != shapes.getShape(result))
     return false;
   SetVector<Operation *> readers(llvm::from_range, input.getUsers());
   for (size_t next = 0; next < readers.size(); ++next) {
-    if (!readers[next]->hasTrait<Elementwise>() && !isa<YieldOp>(readers[next]))
+    if (!keepsLeadingAxes(readers[next]))
       return false;
     readers.insert_range(readers[next]->getUsers());
   }

@@ -4,6 +4,7 @@
 #define NGDIALECT_LIB_CONVERSION_HOST_OVERWRITES_H
 
 #include "ngdialect/Dialect/NgOps.h"
+#include "ngdialect/Dialect/SymbolicShapes.h"
 
 namespace mlir::ng {
 
@@ -20,9 +21,10 @@ private:
   DenseMap<Value, Operation *> lastReaders;
 };
 
-/// Whether `result`, which a fusion yields, can be written over its argument `input`: each element
-/// of that is read only for the results' elements at the same position.
-bool canComputeInPlace(Value result, BlockArgument input);
+/// Whether `result`, which a fusion yields, can be written over its argument `input`. Each element
+/// of that must be read only for the results at its own position, or for statistics of its own row,
+/// which a kernel computes before it writes any of the row.
+bool canComputeInPlace(Value result, BlockArgument input, SymbolicShapes &shapes);
 
 } // namespace mlir::ng
 

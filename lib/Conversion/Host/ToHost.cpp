@@ -189,7 +189,7 @@ void HostProgramBuilder::chooseResultBuffers(FusionOp fusion) {
       continue;
     }
     auto *taken = llvm::find_if(untaken, [&](BlockArgument argument) {
-      return canComputeInPlace(yielded, argument) &&
+      return canComputeInPlace(yielded, argument, shapes) &&
              lastReads.canOverwrite(getInput(argument), fusion);
     });
     values.map(result, taken == untaken.end() ? allocate(result) : getBuffer(getInput(*taken)));

@@ -85,7 +85,7 @@ static SmallVector<int64_t> getSizesAboveOne(Value tensor) {
                                 [](int64_t size) { return size != 1; });
 }
 
-static bool areTrailing(ArrayRef<int64_t> axes, int64_t rank) {
+bool ng::areTrailingAxes(ArrayRef<int64_t> axes, int64_t rank) {
   return axes.empty() || axes.front() == rank - int64_t(axes.size());
 }
 
@@ -117,12 +117,13 @@ static Access getOperandAccess(Operation *op, unsigned operand, Access access) {
       TypeSwitch<Operation *, Access>(op)
           .Case([&](ReshapeOp op) { return getReshapeAccess(op, access); })
           .Case([&](BroadcastOp op) {
-            bool isHoisted = access == Access::Aligned && areTrailing(op.getAxes(), getRank(op));
+            bool isHoisted =
+                access == Access::Aligned && areTrailingAxes(op.getAxes(), getRank(op));
             return isHoisted ? Access::Aligned : Access::Repeated;
           })
           .Case([&](ReductionOpInterface op) {
-            return areTrailing(op.getAxes(), getRank(op->getOperand(0))) ? Access::Aligned
-                                                                         : Access::Once;
+            return areTrailingAxes(op.getAxes(), getRank(op->getOperand(0))) ? Access::Aligned
+                                                                             : Access::Once;
           })
           .Case<LayerNormOp, RmsNormOp, SoftmaxOp>(
               [&](auto) { return operand == 0 ? Access::Once : Access::Repeated; })

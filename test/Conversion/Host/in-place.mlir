@@ -135,3 +135,18 @@ func.func @slice_as_a_view(%x: tensor<40x32xf32>, %w: tensor<32x32xf32>) -> tens
   %1 = ng.dot %0, %w : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xf32>
   return %1 : tensor<32x32xf32>
 }
+
+// -----
+
+!m = tensor<32x32xf32>
+
+// CHECK-LABEL: func.func @rows_less_their_maximum()
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         ng_host.launch {{.*}}(%[[Y]], %[[Y]])
+func.func @rows_less_their_maximum(%x: !m) -> !m {
+  %0 = ng.dot %x, %x : (!m, !m) -> !m
+  %1 = ng.max %0 axes [1] : !m -> tensor<32xf32>
+  %2 = ng.broadcast %1 [32, 32] axes [1] : tensor<32xf32> -> !m
+  %3 = ng.subtract %0, %2 : !m
+  return %3 : !m
+}
