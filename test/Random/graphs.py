@@ -481,7 +481,7 @@ def draw_window(g, shape, is_convolution):
     sizes, positions = [], []
     for size in shape:
         extent, stride, dilation = (g.random.choice(c) for c in ([1, 2, 3], [1, 1, 2], [1, 1, 2]))
-        holes = g.random.choice([1] * 6 + [2] * is_convolution)
+        holes = g.random.choice([1] * 6 + [2, 3] * is_convolution)
         below, above = g.random.choices([0, 0, 0, 1, 1, 3] + [-1] * is_convolution, k=2)
         room = (size - 1) * holes + below + above - (extent - 1) * dilation
         require(size > 0 and room >= 0)

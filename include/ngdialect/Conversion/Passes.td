@@ -54,8 +54,9 @@ defvar Ng_CpuOption = Option<"cpu", "cpu", "std::string", [{"native"}],
 def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::func::FuncOp"> {
   let summary = "Gives products and convolutions the forms that run fast";
   let description = [{
-    Narrow floats are widened to `f32`. A convolution's data dilation and cropping, which oneDNN
-    lacks, become an `ng.pad`. A vector's product with constant weights becomes a batch of products
+    Narrow floats are widened to `f32`. A transposed convolution becomes one for each phase of its
+    stride, so that no zeros are multiplied. Other data dilation, and cropping, become an `ng.pad`.
+    A vector's product with constant weights becomes a batch of products
     with panels of them, which the kernel can read from start to end.
   }];
   let options = [Ng_CpuOption];
@@ -143,7 +144,9 @@ def CpuBlockSumsPass : Pass<"ng-cpu-block-sums", "::mlir::func::FuncOp"> {
 def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
   let summary = "Replaces common f32 functions by polynomials";
   let description = "The rest stay, and become calls to the C library.";
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
 }
 
 def CpuKernelAbiPass : Pass<"ng-cpu-kernel-abi", "::mlir::func::FuncOp"> {

@@ -18,20 +18,28 @@ using namespace mlir;
 using namespace mlir::ng;
 
 namespace {
-/// Builds arithmetic on `f32`, or vectors of it, before an op.
+/// Builds arithmetic before an op, at first on the floats or vectors that it gives.
 class RealBuilder : public GraphBuilder {
 public:
   explicit RealBuilder(Operation *op)
       : GraphBuilder(op->getLoc(), op), type(op->getResultTypes()[0]) {}
 
-  Value constant(float value) {
-    return createScalarOrSplatConstant(*this, getLoc(), type, APFloat(value));
+  /// The working type, with other elements.
+  Type with(Type element) const {
+    auto vector = dyn_cast<VectorType>(type);
+    return vector ? vector.clone(element) : element;
+  }
+  void workIn(Type element) { type = with(element); }
+
+  Value constant(double value) {
+    return createScalarOrSplatConstant(*this, getLoc(), type,
+                                       getFloatAttr(getElementTypeOrSelf(type), value).getValue());
   }
 
   /// The coefficients go from the highest power down.
-  Value polynomial(Value x, ArrayRef<float> coefficients) {
+  Value polynomial(Value x, ArrayRef<double> coefficients) {
     Value sum = constant(coefficients.front());
-    for (float coefficient : coefficients.drop_front())
+    for (double coefficient : coefficients.drop_front())
       sum = make<math::FmaOp>(sum, x, constant(coefficient));
     return sum;
   }
@@ -46,7 +54,7 @@ static void expandExp(math::ExpOp op) {
   if (!getElementTypeOrSelf(op).isF32())
     return;
   // Fitted from -ln(2) / 2 to ln(2), since `n` stops at 127.
-  constexpr float kCoefficients[] = {
+  constexpr double kCoefficients[] = {
       0.00159066706, 0.00834704004, 0.0416271128, 0.166667297, 0.500001788, 1, 1};
   // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
   constexpr float kShifter = 0x1.8p23 + 127;
@@ -66,8 +74,7 @@ static void expandExp(math::ExpOp op) {
   Value r = b.make<math::FmaOp>(n, b.constant(-kLn2Low),
                                 b.make<math::FmaOp>(n, b.constant(-kLn2High), x));
 
-  auto vector = dyn_cast<VectorType>(op.getType());
-  Type bits = vector ? vector.clone(b.getI32Type()) : Type(b.getI32Type());
+  Type bits = b.with(b.getI32Type());
   Value exponent = b.make<arith::ShLIOp>(b.make<arith::BitcastOp>(bits, shifted),
                                          createScalarOrSplatConstant(b, b.getLoc(), bits, 23));
   op.replaceAllUsesWith(b.make<arith::MulFOp>(b.polynomial(r, kCoefficients),
@@ -80,10 +87,10 @@ static void expandExp(math::ExpOp op) {
 static void expandErf(math::ErfOp op) {
   if (!getElementTypeOrSelf(op).isF32())
     return;
-  constexpr float kNumerator[] = {2.0500861e-6, 2.84883572e-4, 3.76564311e-3,
-                                  0.052748803,  0.190407038,   1.12837911};
-  constexpr float kDenominator[] = {3.80917445e-5, 1.16254226e-3, 0.0149692688,
-                                    0.114109352,   0.502076566,   1};
+  constexpr double kNumerator[] = {2.0500861e-6, 2.84883572e-4, 3.76564311e-3,
+                                   0.052748803,  0.190407038,   1.12837911};
+  constexpr double kDenominator[] = {3.80917445e-5, 1.16254226e-3, 0.0149692688,
+                                     0.114109352,   0.502076566,   1};
   // From here on, the nearest `f32` is 1.
   constexpr float kLimit = 3.92;
   RealBuilder b(op);
@@ -95,6 +102,44 @@ static void expandErf(math::ErfOp op) {
   op.replaceAllUsesWith(
       b.make<arith::SelectOp>(isSaturated, b.make<math::CopySignOp>(b.constant(1), x), ratio));
   op.erase();
+}
+
+/// Subtracts a multiple of pi in `f64`, which stays accurate far beyond any real angle, and sums
+/// the sine's series. A vector that holds an even larger number is left to the C library.
+static void expandSineOrCosine(Operation *op) {
+  if (!isa<math::CosOp, math::SinOp>(op) || !isa<VectorType>(op->getResultTypes()[0]) ||
+      !getElementTypeOrSelf(op->getResult(0)).isF32())
+    return;
+  constexpr double kSeries[] = {
+      1.0 / 6227020800, -1.0 / 39916800, 1.0 / 362880, -1.0 / 5040, 1.0 / 120, -1.0 / 6, 1};
+  constexpr double kPiLow = 1.2246467991473532e-16, kShifter = 0x1.8p52;
+  RealBuilder b(op);
+  Value angle = op->getOperand(0);
+  Value isHuge = b.make<arith::CmpFOp>(arith::CmpFPredicate::OGT, b.make<math::AbsFOp>(angle),
+                                       b.constant(0x1p40));
+  auto branch = scf::IfOp::create(b, angle.getType(),
+                                  b.make<vector::ReductionOp>(vector::CombiningKind::OR, isHuge),
+                                  /*withElseRegion=*/true);
+  op->replaceAllUsesWith(branch);
+  op->moveBefore(branch.thenBlock(), branch.thenBlock()->end());
+  b.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(b, op->getResults());
+
+  // cos(x) is sin(x + pi / 2), and each half turn flips the sign.
+  b.setInsertionPointToEnd(branch.elseBlock());
+  b.workIn(b.getF64Type());
+  Value x = b.make<arith::ExtFOp>(b.with(b.getF64Type()), angle);
+  Value phase = b.constant(isa<math::CosOp>(op) ? 0.5 : 0);
+  Value shifted = b.make<arith::AddFOp>(
+      b.make<math::FmaOp>(x, b.constant(std::numbers::inv_pi), phase), b.constant(kShifter));
+  Value turns = b.make<arith::SubFOp>(b.make<arith::SubFOp>(shifted, b.constant(kShifter)), phase);
+  Value r = b.make<math::FmaOp>(turns, b.constant(-kPiLow),
+                                b.make<math::FmaOp>(turns, b.constant(-std::numbers::pi), x));
+  Value sine = b.make<arith::MulFOp>(r, b.polynomial(b.make<arith::MulFOp>(r, r), kSeries));
+  Value isOdd = b.make<arith::TruncIOp>(b.with(b.getI1Type()),
+                                        b.make<arith::BitcastOp>(b.with(b.getI64Type()), shifted));
+  Value result = b.make<arith::SelectOp>(isOdd, b.make<arith::NegFOp>(sine), sine);
+  scf::YieldOp::create(b, b.make<arith::TruncFOp>(angle.getType(), result));
 }
 
 /// Upstream's polynomial takes a subnormal for the least normal number, so scale those up first.
@@ -116,9 +161,10 @@ struct CpuExpandMathPass final : ng::impl::CpuExpandMathPassBase<CpuExpandMathPa
   void runOnOperation() override {
     getOperation().walk(expandErf);
     getOperation().walk(expandExp);
+    getOperation().walk(expandSineOrCosine);
     getOperation().walk(scaleSubnormals);
     RewritePatternSet patterns(&getContext());
-    // Upstream's other approximations lose accuracy on large arguments.
+    // Upstream's other approximations are slower or less accurate.
     populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
       return llvm::is_contained({math::LogOp::getOperationName(), math::TanhOp::getOperationName()},
                                 name);

@@ -48,6 +48,63 @@ static void separatePadding(ConvolutionOp op) {
   op.setWindowAttr(WindowAttr::get(op.getContext(), axes));
 }
 
+/// With data dilation `d`, every d-th result meets real elements under the same taps of the
+/// filters. So each of those phases is a convolution of its own, without holes.
+static LogicalResult splitIntoPhases(ConvolutionOp op) {
+  constexpr int64_t kMaxPhaseCount = 64;
+  RankedTensorType filters = getTensorType(op.getFilters());
+  int64_t rank = filters.getRank(), firstSpatial = op.getChannelsLast() ? 1 : 2;
+  SmallVector<WindowAxis> axes = op.getWindow().getAxes(rank - 2);
+  auto periods =
+      llvm::map_to_vector(axes, [](const WindowAxis &axis) { return axis.dataDilation; });
+  if (!filters.hasStaticShape() || computeProduct(periods) == 1 ||
+      computeProduct(periods) > kMaxPhaseCount)
+    return failure();
+  for (auto [number, axis] : llvm::enumerate(axes)) {
+    // Each phase must have a tap and a result. A dynamic input has at least one element.
+    int64_t taps = filters.getDimSize(2 + number),
+            results = getTensorType(op).getDimSize(firstSpatial + number);
+    if (ShapedType::isDynamic(results))
+      results = axis.padBelow + axis.padAbove - taps + 2;
+    if (axis.dataDilation > 1 &&
+        (axis.stride != 1 || axis.dilation != 1 || std::min(taps, results) < axis.dataDilation))
+      return failure();
+  }
+
+  GraphBuilder b(op.getLoc(), op);
+  ReifiedRankedShapedTypeDims shapes;
+  (void)op.reifyResultShapes(b, shapes);
+  Value result = b.make<tensor::EmptyOp>(shapes.front(), getElementType(op));
+  for (int64_t index : llvm::seq(computeProduct(periods))) {
+    SmallVector<int64_t> firstTaps(rank, 0), tapCounts(filters.getShape()), tapStrides(rank, 1);
+    SmallVector<int64_t> offsets(rank, 0), strides(rank, 1);
+    SmallVector<WindowAxis> dense = axes;
+    for (auto [number, axis, phase] :
+         llvm::enumerate(dense, delinearize(index, computeStrides(periods)))) {
+      int64_t period = std::exchange(axis.dataDilation, 1), taps = tapCounts[2 + number];
+      int64_t first = firstTaps[2 + number] = llvm::mod(axis.padBelow - phase, period);
+      int64_t count = tapCounts[2 + number] = llvm::divideCeil(taps - first, period);
+      // The phase has this many more results than the input has elements.
+      int64_t growth =
+          llvm::divideCeilSigned(axis.padBelow + axis.padAbove - taps + 2 - phase, period) - 1;
+      axis.padBelow = (axis.padBelow - phase - first) / period;
+      axis.padAbove = growth + count - 1 - axis.padBelow;
+      tapStrides[2 + number] = strides[firstSpatial + number] = period;
+      offsets[firstSpatial + number] = phase;
+    }
+    Value taps =
+        b.make<SliceOp>(op.getFilters(), b.getSizes(firstTaps), b.getSizes(tapCounts), tapStrides);
+    auto part =
+        ConvolutionOp::create(b, op.getInput(), taps, WindowAttr::get(op.getContext(), dense),
+                              op.getGroups(), op.getChannelsLast());
+    separatePadding(part);
+    result = b.make<ReplaceSliceOp>(result, part, b.getSizes(offsets), strides);
+  }
+  op.replaceAllUsesWith(b.castTo(result, op.getType()));
+  op.erase();
+  return success();
+}
+
 /// `[K] x [K, N]` becomes `[P, K] x [P, K, N / P]`, where folding will repack the weights.
 static void splitIntoPanels(DotOp op, const CpuTarget &target) {
   RankedTensorType input = getTensorType(op.getLhs()), result = getTensorType(op);
@@ -93,10 +150,10 @@ struct CpuPrepareContractionsPass final
           llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
         return;
       widenNarrowFloats(op);
-      if (auto convolution = dyn_cast<ConvolutionOp>(op))
-        separatePadding(convolution);
-      else
-        splitIntoPanels(cast<DotOp>(op), *target);
+      if (auto dot = dyn_cast<DotOp>(op))
+        splitIntoPanels(dot, *target);
+      else if (failed(splitIntoPhases(cast<ConvolutionOp>(op))))
+        separatePadding(cast<ConvolutionOp>(op));
     });
   }
 };

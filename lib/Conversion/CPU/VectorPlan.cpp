@@ -69,13 +69,26 @@ std::optional<vector::CombiningKind> ng::getReductionKind(scf::ForOp loop) {
   return linalg::getCombinerOpKind(combiner);
 }
 
+memref::StoreOp ng::getTransposingStore(scf::ForOp inner, const LaneAnalysis &lanes) {
+  // The body is repeated for each iteration of a block.
+  constexpr size_t kMaxOpCount = 16;
+  Block *body = inner.getBody();
+  auto stores = llvm::to_vector(body->getOps<memref::StoreOp>());
+  if (stores.size() != 1 || !llvm::hasNItemsOrLess(*body, kMaxOpCount) ||
+      llvm::any_of(*body, [](Operation &op) { return op.getNumRegions() > 0; }))
+    return nullptr;
+  Value index = stores.front().getIndices().front();
+  return lanes.getStride(index) > 1 && LaneAnalysis(inner).getStride(index) == 1 ? stores.front()
+                                                                                 : nullptr;
+}
+
 //===----------------------------------------------------------------------===//
 // VectorPlan
 //===----------------------------------------------------------------------===//
 
 constexpr int64_t kTypicalTripCount = 64;
 constexpr double kMathCost = 12;
-constexpr double kGatherCostPerLane = 1, kScatterCostPerLane = 3;
+constexpr double kGatherCostPerLane = 1.5, kScatterCostPerLane = 3, kShuffleCost = 5;
 /// Of combining a vector's lanes.
 constexpr double kHorizontalCost = 10;
 /// Up to this cost, one iteration leaves the processor idle unless it has several vectors.
@@ -91,6 +104,18 @@ static double getOpCost(Operation &op) {
   return isa<math::MathDialect>(op.getDialect()) ? kMathCost : 1;
 }
 
+/// What a load or store costs beyond a contiguous one.
+static double getAccessCost(Operation &op, const LaneAnalysis &lanes, int64_t laneCount) {
+  std::optional<int64_t> stride = lanes.getStride(op.getOperands().back());
+  if (stride == 0 || stride == 1)
+    return 0;
+  if (isa<memref::LoadOp>(op))
+    return isShortStride(stride) ? kShuffleCost : kShuffleCost + laneCount * kGatherCostPerLane;
+  return getTransposingStore(cast<scf::ForOp>(op.getParentOp()), lanes)
+             ? kShuffleCost
+             : laneCount * kScatterCostPerLane;
+}
+
 /// The cost of running `block` for one register of `laneCount` lanes.
 static double getVectorCost(Block &block, const LaneAnalysis &lanes, int64_t laneCount) {
   double cost = 0;
@@ -100,11 +125,8 @@ static double getVectorCost(Block &block, const LaneAnalysis &lanes, int64_t lan
     for (Region &region : op.getRegions())
       cost +=
           getVectorCost(region.front(), lanes, laneCount) * (loop ? estimateTripCount(loop) : 1);
-    if (!isa<memref::LoadOp, memref::StoreOp>(op))
-      continue;
-    if (std::optional<int64_t> stride = lanes.getStride(op.getOperands().back());
-        stride != 0 && stride != 1)
-      cost += laneCount * (isa<memref::LoadOp>(op) ? kGatherCostPerLane : kScatterCostPerLane);
+    if (isa<memref::LoadOp, memref::StoreOp>(op))
+      cost += getAccessCost(op, lanes, laneCount);
   }
   return cost;
 }
@@ -142,7 +164,16 @@ double VectorPlan::plan(scf::ForOp loop) {
   if (tripCount > 1 && (!isReduction || getReductionKind(loop))) {
     int64_t mostLanes = llvm::PowerOf2Ceil(tripCount);
     int64_t laneCount = std::min(target.getVectorBits() / getWidestElement(loop), mostLanes);
-    double registerCost = getVectorCost(*loop.getBody(), LaneAnalysis(loop), laneCount);
+    LaneAnalysis lanes(loop);
+    double registerCost = getVectorCost(*loop.getBody(), lanes, laneCount);
+    bool transposes = loop.getBody()
+                          ->walk([&](scf::ForOp inner) {
+                            return WalkResult(success(!getTransposingStore(inner, lanes)));
+                          })
+                          .wasInterrupted();
+    // A block is transposed only when all lanes are active.
+    if (transposes)
+      laneCount = llvm::bit_floor<uint64_t>(std::min({laneCount, tripCount, kMaxBlockSize}));
     double cost =
         llvm::divideCeil(tripCount, laneCount) * registerCost + (isReduction ? kHorizontalCost : 0);
     if (cost < choice.iterationCost * tripCount) {
@@ -151,7 +182,8 @@ double VectorPlan::plan(scf::ForOp loop) {
       int64_t opCount = 0;
       loop.getBody()->walk([&](Operation *op) { opCount += getOpCost(*op); });
       int64_t registerCount = opCount <= kShortBodyCost ? target.getAccumulatorCount() : 2;
-      choice = {std::min(laneCount * registerCount, mostLanes), cost / tripCount};
+      choice = {transposes ? laneCount : std::min(laneCount * registerCount, mostLanes),
+                cost / tripCount};
     }
   }
   choices[loop] = choice;

@@ -5,6 +5,7 @@
 
 #include "ngdialect/Conversion/CpuTarget.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -28,6 +29,18 @@ private:
 
 /// How a loop that carries one value combines terms into it, if their order does not matter.
 std::optional<vector::CombiningKind> getReductionKind(scf::ForOp loop);
+
+/// Whether one wide load and a shuffle can read lanes that lie `stride` apart.
+inline bool isShortStride(std::optional<int64_t> stride) {
+  return stride == -1 || (stride >= 2 && stride <= 4);
+}
+
+/// The most lanes, and the most iterations, that are transposed at once.
+constexpr int64_t kMaxBlockSize = 16;
+
+/// If `inner` ends with a store that is contiguous along it and not along `lanes`, that store. A
+/// block of its iterations is then transposed in registers, and needs no scatter.
+memref::StoreOp getTransposingStore(scf::ForOp inner, const LaneAnalysis &lanes);
 
 /// The cheapest way to run a kernel, by a rough count of instructions.
 class VectorPlan {

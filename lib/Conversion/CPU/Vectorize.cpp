@@ -58,6 +58,10 @@ private:
   void emit(scf::ForOp op);
   void emit(scf::IfOp op);
   void emitElementwise(Operation *op);
+  void emitOp(Operation &op);
+  Value loadShortStride(Value buffer, Value first, int64_t stride, VectorType type);
+  /// Runs whole blocks of `loop`'s iterations, and returns the first that is left.
+  Value emitTransposedBlocks(scf::ForOp loop, memref::StoreOp store);
 
   GraphBuilder &b;
   const LaneAnalysis &lanes;
@@ -91,11 +95,29 @@ std::pair<Value, Value> Widener::getAddresses(Value index) {
   return {b.make<arith::ConstantIndexOp>(0), getVector(index)};
 }
 
+Value Widener::loadShortStride(Value buffer, Value first, int64_t stride, VectorType type) {
+  // Only the elements of active lanes are touched, so the gaps may lie outside the buffer.
+  int64_t lowest = std::min<int64_t>(0, stride * (laneCount - 1)),
+          span = std::abs(stride) * laneCount;
+  SmallVector<int64_t> laneAt(span, laneCount), positions;
+  for (int64_t lane : llvm::seq(laneCount))
+    laneAt[positions.emplace_back(lane * stride - lowest)] = lane;
+  Value wideMask =
+      b.make<vector::ShuffleOp>(getMask(), splat(b.make<arith::ConstantIntOp>(0, 1)), laneAt);
+  VectorType wideType = type.clone(ArrayRef(span));
+  Value wide = b.make<vector::MaskedLoadOp>(
+      wideType, buffer, b.make<arith::AddIOp>(first, b.make<arith::ConstantIndexOp>(lowest)),
+      wideMask, b.make<arith::ConstantOp>(b.getZeroAttr(wideType)));
+  return b.make<vector::ShuffleOp>(wide, wide, positions);
+}
+
 void Widener::emit(memref::LoadOp op) {
   Value index = op.getIndices().front(), buffer = op.getMemRef(), result;
   VectorType type = widen(op.getType());
   auto zeros = [&] { return b.make<arith::ConstantOp>(b.getZeroAttr(type)); };
-  if (lanes.getStride(index) != 1) {
+  if (isShortStride(lanes.getStride(index))) {
+    result = loadShortStride(buffer, scalars.lookup(index), *lanes.getStride(index), type);
+  } else if (lanes.getStride(index) != 1) {
     auto [base, offsets] = getAddresses(index);
     result = b.make<vector::GatherOp>(type, buffer, base, offsets, getMask(), zeros());
   } else if (mask) {
@@ -118,10 +140,58 @@ void Widener::emit(memref::StoreOp op) {
   }
 }
 
+Value Widener::emitTransposedBlocks(scf::ForOp loop, memref::StoreOp store) {
+  Value count = loop.getUpperBound(), index = store.getIndices().front();
+  int64_t width =
+      std::clamp<int64_t>(getConstantIntValue(count).value_or(kMaxBlockSize), 1, kMaxBlockSize);
+  auto offset = [&](Value base, int64_t amount) {
+    return b.make<arith::AddIOp>(base, b.make<arith::ConstantIndexOp>(amount));
+  };
+  Value step = b.make<arith::ConstantIndexOp>(width);
+  Value end = b.createOrFold<arith::SubIOp>(count, b.createOrFold<arith::RemUIOp>(count, step));
+  auto blocks = scf::ForOp::create(b, loop.getLowerBound(), end, step);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(blocks.getBody());
+
+  SmallVector<Value> columns;
+  Value start;
+  for (int64_t column : llvm::seq(width)) {
+    scalars.map(loop.getInductionVar(), offset(blocks.getInductionVar(), column));
+    for (Operation &op : loop.getBody()->without_terminator())
+      if (&op != store)
+        emitOp(op);
+    columns.push_back(getVector(store.getValue()));
+    start = start ? start : scalars.lookup(index);
+  }
+
+  // Interleaving the halves of the list, again and again, leaves one vector with a row for each
+  // lane.
+  int64_t pitch = llvm::PowerOf2Ceil(width);
+  columns.resize(pitch, columns.back());
+  while (columns.size() > 1) {
+    size_t half = columns.size() / 2;
+    for (size_t column = 0; column < half; ++column)
+      columns[column] = b.make<vector::InterleaveOp>(columns[column], columns[column + half]);
+    columns.truncate(half);
+  }
+  int64_t stride = *lanes.getStride(index), rowsAtOnce = stride == width ? laneCount : 1;
+  for (int64_t lane = 0; lane < laneCount; lane += rowsAtOnce) {
+    auto positions = llvm::map_to_vector(llvm::seq(rowsAtOnce * width), [&](int64_t element) {
+      return (lane + element / width) * pitch + element % width;
+    });
+    vector::StoreOp::create(b, b.make<vector::ShuffleOp>(columns[0], columns[0], positions),
+                            store.getMemRef(), offset(start, lane * stride));
+  }
+  return end;
+}
+
 void Widener::emit(scf::ForOp op) {
+  Value begin = op.getLowerBound();
+  if (memref::StoreOp store = getTransposingStore(op, lanes); store && !mask)
+    begin = emitTransposedBlocks(op, store);
   auto initial =
       llvm::map_to_vector(op.getInitArgs(), [&](Value value) { return getVector(value); });
-  auto loop = scf::ForOp::create(b, op.getLowerBound(), op.getUpperBound(), op.getStep(), initial,
+  auto loop = scf::ForOp::create(b, begin, op.getUpperBound(), op.getStep(), initial,
                                  [](OpBuilder &, Location, Value, ValueRange) {});
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(loop.getBody());
@@ -162,16 +232,19 @@ void Widener::emitElementwise(Operation *op) {
                                     ->getResults());
 }
 
-SmallVector<Value> Widener::emitBlock(Block &block) {
-  for (Operation &op : block.without_terminator()) {
-    if (op.getNumResults() == 1 && lanes.getStride(op.getResult(0))) {
-      b.clone(op, scalars);
-      continue;
-    }
-    TypeSwitch<Operation *>(&op)
-        .Case<memref::LoadOp, memref::StoreOp, scf::ForOp, scf::IfOp>([&](auto op) { emit(op); })
-        .Default([&](Operation *op) { emitElementwise(op); });
+void Widener::emitOp(Operation &op) {
+  if (op.getNumResults() == 1 && lanes.getStride(op.getResult(0))) {
+    b.clone(op, scalars);
+    return;
   }
+  TypeSwitch<Operation *>(&op)
+      .Case<memref::LoadOp, memref::StoreOp, scf::ForOp, scf::IfOp>([&](auto op) { emit(op); })
+      .Default([&](Operation *op) { emitElementwise(op); });
+}
+
+SmallVector<Value> Widener::emitBlock(Block &block) {
+  for (Operation &op : block.without_terminator())
+    emitOp(op);
   return llvm::map_to_vector(block.getTerminator()->getOperands(),
                              [&](Value value) { return getVector(value); });
 }

@@ -44,3 +44,21 @@ func.func @masks_padding(%x: tensor<62xf32>, %value: tensor<f32>) -> tensor<64xf
   %0 = ng.pad %x, %value below [1] above [1] interior [0] : (tensor<62xf32>, tensor<f32>) -> tensor<64xf32>
   return %0 : tensor<64xf32>
 }
+
+// CHECK-LABEL: func.func @transposes_blocks_in_registers(
+// CHECK-NOT:     vector.gather
+// CHECK:         vector.interleave
+// CHECK:         vector.store
+func.func @transposes_blocks_in_registers(%x: tensor<64x48xf32>) -> tensor<48x64xf32> {
+  %0 = ng.transpose %x [1, 0] : tensor<64x48xf32> -> tensor<48x64xf32>
+  return %0 : tensor<48x64xf32>
+}
+
+// CHECK-LABEL: func.func @shuffles_a_short_stride(
+// CHECK-NOT:     vector.gather
+// CHECK:         vector.maskedload
+// CHECK-NEXT:    vector.shuffle
+func.func @shuffles_a_short_stride(%x: tensor<255xf32>) -> tensor<128xf32> {
+  %0 = ng.slice %x offsets [0] sizes [128] strides [2] : tensor<255xf32> -> tensor<128xf32>
+  return %0 : tensor<128xf32>
+}
