@@ -88,7 +88,7 @@ memref::StoreOp ng::getTransposingStore(scf::ForOp inner, const LaneAnalysis &la
 
 constexpr int64_t kTypicalTripCount = 64;
 constexpr double kMathCost = 12;
-constexpr double kGatherCostPerLane = 1.5, kScatterCostPerLane = 3, kShuffleCost = 5;
+constexpr double kGatherCostPerLane = 1, kScatterCostPerLane = 3, kShuffleCost = 5;
 /// Of combining a vector's lanes.
 constexpr double kHorizontalCost = 10;
 /// Up to this cost, one iteration leaves the processor idle unless it has several vectors.

@@ -104,7 +104,7 @@ Value Widener::loadShortStride(Value buffer, Value first, int64_t stride, Vector
     laneAt[positions.emplace_back(lane * stride - lowest)] = lane;
   Value wideMask =
       b.make<vector::ShuffleOp>(getMask(), splat(b.make<arith::ConstantIntOp>(0, 1)), laneAt);
-  VectorType wideType = type.clone(ArrayRef(span));
+  VectorType wideType = VectorType::get(span, type.getElementType());
   Value wide = b.make<vector::MaskedLoadOp>(
       wideType, buffer, b.make<arith::AddIOp>(first, b.make<arith::ConstantIndexOp>(lowest)),
       wideMask, b.make<arith::ConstantOp>(b.getZeroAttr(wideType)));
