@@ -12,15 +12,23 @@ void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &opt
   function.addPass(createResolveSizesPass());
   function.addPass(createCanonicalizerPass());
   if (options.foldConstants)
-    function.addPass(createFoldConstantsPass());
+    function.addPass(createFoldConstantsPass({.releaseWeights = true}));
   function.addPass(createCSEPass());
 }
 
 void ng::buildGraphOptimizationPipeline(OpPassManager &function, const CompileOptions &options) {
   const SmallVector<std::string> &disabled = options.disabledPatterns;
+  function.addPass(createEliminateNoOpsPass({disabled}));
+  function.addPass(createShareConstantsPass());
   buildCleanUpPipeline(function, options);
   function.addPass(createSimplifyPass({disabled}));
+  function.addPass(createSimplifyMovementPass({disabled}));
   function.addPass(createRaiseActivationsPass({disabled}));
+  buildCleanUpPipeline(function, options);
+  // Last, so that the patterns above see the layouts that exporters write.
+  function.addPass(createSinkTransposesPass({disabled}));
+  function.addPass(createSimplifyMovementPass({disabled}));
+  function.addPass(createSinkReshapesPass({disabled}));
   buildCleanUpPipeline(function, options);
 }
 

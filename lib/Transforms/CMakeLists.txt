@@ -13,7 +13,14 @@ ng_add_component(NgTransforms
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp
+  Simplification/CollapseDims.cpp
+  Simplification/EliminateNoOps.cpp
   Simplification/FoldConstants.cpp
+  Simplification/ShareConstants.cpp
   Simplification/Simplify.cpp
+  Simplification/SimplifyMovement.cpp
+  Sinking/Permutation.cpp
+  Sinking/SinkReshapes.cpp
+  Sinking/SinkTransposes.cpp
   VerifyRunnable.cpp
   LINK NgDialect NgInterpreter)

@@ -21,7 +21,16 @@ void decomposeAll(Operation *root, function_ref<bool(Operation *)> shouldExpand)
 /// Does the work of `ng-resolve-sizes`.
 void resolveSizes(Operation *root);
 
+/// Changes the order of axes in groups of ops where that saves transposes, or sinks them. Its state
+/// spans the function, so it is not among `populateSinkTransposePatterns`.
+void sinkTransposes(Operation *root);
+
+void populateEliminateNoOpPatterns(RewritePatternSet &patterns);
 void populateSimplifyPatterns(RewritePatternSet &patterns);
+void populateSimplifyMovementPatterns(RewritePatternSet &patterns);
+void populateCollapseDimsPatterns(RewritePatternSet &patterns);
+void populateSinkTransposePatterns(RewritePatternSet &patterns);
+void populateSinkReshapePatterns(RewritePatternSet &patterns);
 void populateRaiseActivationPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::ng

@@ -73,18 +73,108 @@ def DecomposePass : Ng_FunctionPass<"ng-decompose"> {
 }
 
 def FoldConstantsPass : Ng_FunctionPass<"ng-fold-constants"> {
-  let summary = "Evaluates primitives whose operands are constant";
+  let summary = "Evaluates ops whose operands are constants or broadcasts of constants";
   let description = [{
     The interpreter does the work, so a folded value is what a run would give. An op whose result is
-    much larger than its operands, such as a broadcast, stays.
+    much larger than what its operands store stays, as do broadcasts and random ops. An elementwise
+    op is evaluated once along the axes on which all its operands repeat, and broadcast again.
+    The data of an intermediate result is freed as soon as it has been used.
+  }];
+  let options = [
+    Option<"releaseWeights", "release-weights", "bool", "false",
+           "Also free the weights that are folded away. No other module may refer to them">
+  ];
+}
+
+def ShareConstantsPass : Ng_FunctionPass<"ng-share-constants"> {
+  let summary = "Makes weights that have the same type and bits refer to one resource";
+  let description = [{
+    `cse` then merges them, as it does small constants, fusions and ops whose commutative operands
+    are swapped. It never merges random ops, since they have effects.
+  }];
+}
+
+def EliminateNoOpsPass : Ng_PatternPass<"ng-eliminate-no-ops"> {
+  let summary = "Removes ops that compute nothing, and work on empty tensors";
+  let description = [{
+    Ops that leave their input as it is, such as a sum over no axes, fold by themselves.
+
+    | Pattern | Rewrite |
+    | --- | --- |
+    | `placeholder` | Expands `stop_gradient`, `shape_of` and the `_like` ops. Differentiate first. |
+    | `empty-result` | An empty result becomes a constant. |
+    | `empty-combination` | A reduction, dot, convolution or sum pool of nothing is its identity. |
+    | `empty-concat-input` | A concat loses its empty inputs. |
+    | `empty-pad-input` | Padding around nothing is a broadcast. |
+    | `empty-update` | Replacing an empty slice changes nothing. |
   }];
 }
 
 def SimplifyPass : Ng_PatternPass<"ng-simplify"> {
-  let summary = "Replaces ops by cheaper ones";
+  let summary = "Applies algebraic identities";
   let description = [{
-    Small integer powers become products, and division by a power of two becomes multiplication.
-    Multiplication by one goes away. A transpose that moves only axes of size 1 becomes a reshape.
+    NaN, infinities and the sign of zero are kept, so floats have fewer identities than integers.
+
+    | Pattern | Rewrite |
+    | --- | --- |
+    | `neutral-operand` | Drops `* 1`, `/ 1`, `- 0`, `or 0`, `xor 0` and `+ 0`, for floats `+ -0.0`. |
+    | `absorbing-zero` | `x * 0` and `x and 0` are 0, for integers. |
+    | `equal-operands` | `maximum(x, x)` and the like are `x`. `x - x` and `x xor x` are 0, for integers. |
+    | `repeated-op` | `-(-x)` is `x`, `relu(relu(x))` is `relu(x)`, and the like. |
+    | `known-select` | A select with a uniform condition, or equal sides, is one side. |
+    | `convert-round-trip` | Drops a conversion and its inverse, if the first is exact. |
+    | `reduction-of-splat` | The sum of `n` copies of `c` is `c * n`, and their product `c ^ n`. |
+    | `small-power` | A float to the power of 1, 2 or 3 becomes a product. |
+    | `exact-reciprocal` | Division by a power of two becomes multiplication. |
+  }];
+}
+
+def SimplifyMovementPass : Ng_PatternPass<"ng-simplify-movement"> {
+  let summary = "Shortens chains of ops that only move elements";
+  let description = [{
+    Pairs of reshapes and pairs of transposes fold by themselves.
+
+    | Pattern | Rewrite |
+    | --- | --- |
+    | `transpose-of-unit-axes` | A transpose that moves only axes of size 1 becomes a reshape. |
+    | `broadcast-of-reshape` | A broadcast takes over a reshape that only adds axes of size 1. |
+    | `slice-of-slice` | Two slices become one. |
+    | `slice-of-concat` | A slice that lies within one input of a concat reads that input. |
+    | `concat-of-slices` | Neighbouring slices, each perhaps reshaped, become one. |
+  }];
+}
+
+def CollapseDimsPass : Ng_PatternPass<"ng-collapse-dims"> {
+  let summary = "Merges neighbouring axes that play the same role";
+  let description = [{
+    The patterns `collapse-broadcast`, `collapse-reduction` and `collapse-dot` put an op with static
+    shapes between two reshapes. The first two also drop axes of size 1. This is for back ends whose
+    kernels have a limited rank. No pipeline runs it, since reshapes get in the way of fusion and
+    the CPU's code generator merges loops itself.
+  }];
+}
+
+def SinkTransposesPass : Ng_PatternPass<"ng-sink-transposes"> {
+  let summary = "Moves transposes towards the results, so that they cancel";
+  let description = [{
+    Transposes of constants, and those that a broadcast absorbs, count as free. The number of the
+    others never grows.
+
+    | Pattern | Rewrite |
+    | --- | --- |
+    | `transpose-through-group` | Connected ops change their order of axes together: elementwise ops, pads, slices, concats, gathers, reversals, reductions, pools, softmax, `top_k`, norms, quantization, the rows of dots, and convolutions, which become `channels_last`. |
+    | `transpose-of-dot` | `(a b)^T` becomes `b^T a^T`, if that saves a transpose. |
+    | `transposed-channels` | Expands a batch norm, an LRN or a transposed convolution next to a transpose that moves its channels. |
+  }];
+}
+
+def SinkReshapesPass : Ng_PatternPass<"ng-sink-reshapes"> {
+  let summary = "Moves reshapes below elementwise ops, so that those can be fused";
+  let description = [{
+    | Pattern | Rewrite |
+    | --- | --- |
+    | `reshape-through-elementwise` | Moves a reshape that follows a dot, a convolution or an elementwise op, or that then meets another reshape. A bias stays a broadcast of a vector. |
+    | `reshape-of-broadcast` | A broadcast takes over a reshape that leaves its input's axes whole. |
   }];
 }
 

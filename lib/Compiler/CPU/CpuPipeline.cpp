@@ -35,6 +35,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
   function.addPass(createCpuPrepareContractionsPass({options.cpu}));
   function.addPass(createCanonicalizerPass());
   function.addPass(createSimplifyPass({options.disabledPatterns}));
+  function.addPass(createSimplifyMovementPass({options.disabledPatterns}));
   buildCleanUpPipeline(function, options);
   function.addPass(createCpuFuseLibraryCallsPass());
   function.addPass(createFusePass());

@@ -1,0 +1,143 @@
+//===- SinkReshapes.cpp - Moves reshapes out of the fuser's way -----------===//
+
+#include "ngdialect/Dialect/Elements.h"
+#include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Transforms/Passes.h"
+#include "ngdialect/Transforms/Patterns.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_SINKRESHAPESPASS
+#include "ngdialect/Transforms/Passes.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+/// The product of `sizes`, if that is static and not zero.
+static std::optional<int64_t> getKnownCount(ArrayRef<int64_t> sizes) {
+  if (ShapedType::isDynamicShape(sizes) || llvm::is_contained(sizes, 0))
+    return std::nullopt;
+  return ShapedType::getNumElements(sizes);
+}
+
+/// Whether a reshape between two shapes turns one axis into the other, and leaves it whole.
+static bool isSameAxis(ArrayRef<int64_t> from, int64_t fromAxis, ArrayRef<int64_t> to,
+                       int64_t toAxis) {
+  auto haveSameCount = [](ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+    return getKnownCount(lhs) && getKnownCount(lhs) == getKnownCount(rhs);
+  };
+  return haveSameCount(from[fromAxis], to[toAxis]) &&
+         (haveSameCount(from.take_front(fromAxis), to.take_front(toAxis)) ||
+          haveSameCount(from.drop_front(fromAxis), to.drop_front(toAxis)));
+}
+
+/// The axes along which the input of `tensor`, if that is a broadcast, repeats in another shape.
+static std::optional<SmallVector<int64_t>> getRepeatedAxes(Value tensor, ArrayRef<int64_t> shape) {
+  auto broadcast = tensor.getDefiningOp<BroadcastOp>();
+  if (!broadcast)
+    return std::nullopt;
+  SmallVector<int64_t> keptAxes;
+  int64_t rank = shape.size(), next = 0;
+  for (int64_t axis : getOtherAxes(getRank(tensor), broadcast.getAxes())) {
+    while (next < rank && !isSameAxis(getTensorType(tensor).getShape(), axis, shape, next))
+      ++next;
+    if (next == rank)
+      return std::nullopt;
+    keptAxes.push_back(next++);
+  }
+  return getOtherAxes(rank, keptAxes);
+}
+
+static LogicalResult reshapeIntoBroadcast(ReshapeOp op, PatternRewriter &rewriter) {
+  auto broadcast = op.getInput().getDefiningOp<BroadcastOp>();
+  if (!broadcast)
+    return failure();
+  auto axes = getRepeatedAxes(broadcast, getTensorType(op).getShape());
+  if (!axes)
+    return rewriter.notifyMatchFailure(op, "an axis of the broadcast's input is split or merged");
+  GraphBuilder b(op.getLoc(), rewriter);
+  return replaceWithCast(rewriter, op,
+                         b.broadcast(broadcast.getInput(), op.getMixedShape(), *axes));
+}
+
+/// The input of `tensor`, if that is a reshape from `shape`.
+static Value getReshapedFrom(Value tensor, ArrayRef<int64_t> shape) {
+  auto reshape = tensor.getDefiningOp<ReshapeOp>();
+  if (!reshape || !hasKnownRanks(reshape) || getTensorType(reshape.getInput()).getShape() != shape)
+    return nullptr;
+  // Equal element counts settle one dynamic size, but no more.
+  bool isSettled =
+      llvm::count_if(shape, ShapedType::isDynamic) <= 1 && !llvm::is_contained(shape, 0);
+  return isSettled ? reshape.getInput() : nullptr;
+}
+
+/// A reshape is free, but ends a kernel. So it moves only to let `user` join the kernel before it,
+/// or to merge with the next reshape.
+static bool gainsBySinking(ReshapeOp reshape, Operation *user) {
+  if (!hasKnownRanks(reshape) ||
+      llvm::any_of(reshape->getUsers(), [&](Operation *other) { return other != user; }))
+    return false;
+  if (user->hasOneUse() && isa<ReshapeOp>(*user->user_begin()))
+    return true;
+  Operation *producer = reshape.getInput().getDefiningOp();
+  // Asking for the producer's sizes does not keep it out of a kernel.
+  auto readsElements = [&](Operation *other) {
+    return other != reshape && !isa<tensor::DimOp>(other);
+  };
+  return producer && (producer->hasTrait<Elementwise>() || isa<ConvolutionOp, DotOp>(producer)) &&
+         llvm::none_of(producer->getUsers(), readsElements);
+}
+
+/// f(reshape(x), y) -> reshape(f(x, y')), if y can take the shape of x without a reshape.
+static LogicalResult sinkBelowElementwise(Operation *op, PatternRewriter &rewriter) {
+  auto operands = op->getOperands();
+  auto found = llvm::find_if(operands, [&](Value operand) {
+    auto reshape = operand.getDefiningOp<ReshapeOp>();
+    return reshape && gainsBySinking(reshape, op);
+  });
+  if (found == operands.end())
+    return failure();
+  Value reshaped = *found;
+  auto reshape = reshaped.getDefiningOp<ReshapeOp>();
+  Value source = reshape.getInput();
+  ArrayRef<int64_t> shape = getTensorType(source).getShape();
+  auto isSplat = [](Value operand) {
+    return operand.getDefiningOp<ConstantOp>() && getSplatValue(operand);
+  };
+  if (!llvm::all_of(operands, [&](Value operand) {
+        return operand == reshaped || getReshapedFrom(operand, shape) || isSplat(operand) ||
+               getRepeatedAxes(operand, shape);
+      }))
+    return rewriter.notifyMatchFailure(op, "another operand would need a reshape of its own");
+
+  GraphBuilder b(op->getLoc(), rewriter);
+  auto inputs = llvm::map_to_vector(operands, [&](Value operand) -> Value {
+    if (Value input = operand == reshaped ? source : getReshapedFrom(operand, shape))
+      return input;
+    if (auto axes = getRepeatedAxes(operand, shape))
+      return b.broadcast(operand.getDefiningOp()->getOperand(0), b.getSizes(source), *axes);
+    auto splat = cast<SplatElementsAttr>(operand.getDefiningOp<ConstantOp>().getValue());
+    Value scalar =
+        b.make<ConstantOp>(splat.resizeSplat(splat.getType().clone(ArrayRef<int64_t>())));
+    return b.spread(scalar, source, {});
+  });
+  Operation *hoisted = mlir::clone(b, op, getTensorType(op->getResult(0)).clone(shape), inputs);
+  return replaceWithCast(rewriter, op, b.reshape(hoisted->getResult(0), reshape.getMixedShape()));
+}
+
+void ng::populateSinkReshapePatterns(RewritePatternSet &patterns) {
+  addPattern<Elementwise>(patterns, "reshape-through-elementwise", sinkBelowElementwise);
+  addPattern(patterns, "reshape-of-broadcast", reshapeIntoBroadcast);
+}
+
+namespace {
+struct SinkReshapesPass final : ng::impl::SinkReshapesPassBase<SinkReshapesPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    applyPatterns(getOperation(), populateSinkReshapePatterns, disabledPatterns);
+  }
+};
+} // namespace

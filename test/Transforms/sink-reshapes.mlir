@@ -1,0 +1,66 @@
+// RUN: ng-opt %s --ng-sink-reshapes | FileCheck %s
+
+// CHECK-LABEL: func.func @dot_bias_activation(
+// CHECK-NEXT:    ng.dot
+// CHECK-NEXT:    ng.broadcast %arg2 [6, 5] axes [0]
+// CHECK-NEXT:    ng.add
+// CHECK-NEXT:    ng.relu
+// CHECK-NEXT:    ng.reshape %{{.+}} [2, 3, 5]
+func.func @dot_bias_activation(%x: tensor<6x4xf32>, %w: tensor<4x5xf32>, %b: tensor<5xf32>) -> tensor<2x3x5xf32> {
+  %0 = ng.dot %x, %w : (tensor<6x4xf32>, tensor<4x5xf32>) -> tensor<6x5xf32>
+  %1 = ng.reshape %0 [2, 3, 5] : tensor<6x5xf32> -> tensor<2x3x5xf32>
+  %2 = ng.broadcast %b [2, 3, 5] axes [0, 1] : tensor<5xf32> -> tensor<2x3x5xf32>
+  %3 = ng.add %2, %1 : tensor<2x3x5xf32>
+  %4 = ng.relu %3 : tensor<2x3x5xf32>
+  return %4 : tensor<2x3x5xf32>
+}
+
+// CHECK-LABEL: func.func @dynamic_rows(
+// CHECK:         ng.add {{.*}} : tensor<?x5xf32>
+// CHECK-NEXT:    ng.reshape %{{.+}} [%arg3, 3, 5]
+func.func @dynamic_rows(%x: tensor<?x4xf32>, %w: tensor<4x5xf32>, %b: tensor<5xf32>, %n: index) -> tensor<?x3x5xf32> {
+  %0 = ng.dot %x, %w : (tensor<?x4xf32>, tensor<4x5xf32>) -> tensor<?x5xf32>
+  %1 = ng.reshape %0 [%n, 3, 5] : tensor<?x5xf32> -> tensor<?x3x5xf32>
+  %2 = ng.broadcast %b [%n, 3, 5] axes [0, 1] : tensor<5xf32> -> tensor<?x3x5xf32>
+  %3 = ng.add %1, %2 : tensor<?x3x5xf32>
+  return %3 : tensor<?x3x5xf32>
+}
+
+// CHECK-LABEL: func.func @cancels(
+// CHECK-NEXT:    ng.exp %arg0
+// CHECK-NEXT:    return
+func.func @cancels(%x: tensor<6xf32>) -> tensor<6xf32> {
+  %0 = ng.reshape %x [2, 3] : tensor<6xf32> -> tensor<2x3xf32>
+  %1 = ng.exp %0 : tensor<2x3xf32>
+  %2 = ng.reshape %1 [6] : tensor<2x3xf32> -> tensor<6xf32>
+  return %2 : tensor<6xf32>
+}
+
+// Both shapes have an axis of size 3, but it is not the same one.
+// CHECK-LABEL: func.func @keeps_a_bias_on_another_axis(
+// CHECK:         ng.add {{.*}} : tensor<2x3xf32>
+func.func @keeps_a_bias_on_another_axis(%x: tensor<3x2xf32>, %b: tensor<3xf32>) -> tensor<2x3xf32> {
+  %0 = ng.exp %x : tensor<3x2xf32>
+  %1 = ng.reshape %0 [2, 3] : tensor<3x2xf32> -> tensor<2x3xf32>
+  %2 = ng.broadcast %b [2, 3] axes [0] : tensor<3xf32> -> tensor<2x3xf32>
+  %3 = ng.add %1, %2 : tensor<2x3xf32>
+  return %3 : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: func.func @keeps_a_shared_reshape(
+// CHECK:         ng.relu {{.*}} : tensor<2x3xf32>
+func.func @keeps_a_shared_reshape(%x: tensor<6xf32>) -> (tensor<2x3xf32>, tensor<2x3xf32>) {
+  %0 = ng.exp %x : tensor<6xf32>
+  %1 = ng.reshape %0 [2, 3] : tensor<6xf32> -> tensor<2x3xf32>
+  %2 = ng.relu %1 : tensor<2x3xf32>
+  return %1, %2 : tensor<2x3xf32>, tensor<2x3xf32>
+}
+
+// CHECK-LABEL: func.func @reshape_of_broadcast(
+// CHECK-NEXT:    ng.broadcast %arg0 [6, 5] axes [0]
+// CHECK-NEXT:    return
+func.func @reshape_of_broadcast(%b: tensor<5xf32>) -> tensor<6x5xf32> {
+  %0 = ng.broadcast %b [2, 3, 5] axes [0, 1] : tensor<5xf32> -> tensor<2x3x5xf32>
+  %1 = ng.reshape %0 [6, 5] : tensor<2x3x5xf32> -> tensor<6x5xf32>
+  return %1 : tensor<6x5xf32>
+}
