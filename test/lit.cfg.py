@@ -1,6 +1,7 @@
 """Configures lit for the pass, diagnostic and tool tests."""
 
 import os
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -16,7 +17,7 @@ config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "test" / "lit")
-config.substitutions += [("%build", str(build)), ("%llvm", str(llvm))]
+config.substitutions += [("%build", str(build)), ("%llvm", str(llvm)), ("%python", sys.executable)]
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(llvm / "bin"), os.environ["PATH"]]
 )

@@ -24,6 +24,10 @@ void ng::buildGraphOptimizationPipeline(OpPassManager &function, const CompileOp
   function.addPass(createSimplifyPass({disabled}));
   function.addPass(createSimplifyMovementPass({disabled}));
   function.addPass(createRaiseActivationsPass({disabled}));
+  function.addPass(createRaiseNormalizationsPass({disabled}));
+  function.addPass(createRaiseAttentionPass({disabled}));
+  function.addPass(createRaiseBatchesPass({disabled}));
+  function.addPass(createRaiseLstmPass({disabled}));
   buildCleanUpPipeline(function, options);
   // Last, so that the patterns above see the layouts that exporters write.
   function.addPass(createSinkTransposesPass({disabled}));

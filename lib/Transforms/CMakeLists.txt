@@ -9,7 +9,13 @@ ng_add_component(NgTransforms
   Fusion/Unfuse.cpp
   Layout/ChannelsLast.cpp
   Patterns.cpp
+  Raising/Hoister.cpp
+  Raising/Matchers.cpp
   Raising/RaiseActivations.cpp
+  Raising/RaiseAttention.cpp
+  Raising/RaiseBatches.cpp
+  Raising/RaiseLstm.cpp
+  Raising/RaiseNormalizations.cpp
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp

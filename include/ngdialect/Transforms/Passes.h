@@ -32,6 +32,10 @@ void populateCollapseDimsPatterns(RewritePatternSet &patterns);
 void populateSinkTransposePatterns(RewritePatternSet &patterns);
 void populateSinkReshapePatterns(RewritePatternSet &patterns);
 void populateRaiseActivationPatterns(RewritePatternSet &patterns);
+void populateRaiseAttentionPatterns(RewritePatternSet &patterns);
+void populateRaiseBatchPatterns(RewritePatternSet &patterns);
+void populateRaiseLstmPatterns(RewritePatternSet &patterns);
+void populateRaiseNormalizationPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::ng
 

@@ -180,7 +180,75 @@ def SinkReshapesPass : Ng_PatternPass<"ng-sink-reshapes"> {
 
 def RaiseActivationsPass : Ng_PatternPass<"ng-raise-activations"> {
   let summary = "Recognizes activation functions that are written out";
-  let description = "Finds ReLU, clamp, SiLU and both forms of GELU, in any order of factors.";
+  let description = [{
+    Like all raising passes, it takes factors in any order and grouping, and leaves a formula alone
+    if an intermediate value has another user. A composite may give a number where the formula
+    overflows.
+
+    | Pattern | Finds |
+    | --- | --- |
+    | `raise-relu` | `maximum(x, 0)`. `maximum(0, x)` passes a NaN, and is taken only for integers. |
+    | `raise-relu-backprop` | `select(x > 0, d, 0)`, which is `ng.relu` if `d` is `x` |
+    | `raise-clamp` | `minimum(relu(x), c)` and `minimum(maximum(x, a), b)` |
+    | `raise-leaky-relu` | `maximum(x, x * a)` for `0 < a <= 1` |
+    | `raise-selected-leaky-relu` | A choice between `x` and `x * a` by the sign of `x` |
+    | `raise-sigmoid` | `1 / (1 + exp(-x))` |
+    | `raise-sigmoid-backprop` | `d * s * (1 - s)`, and the chain rule applied to the formula above |
+    | `raise-silu` | `x * sigmoid(x)` and `x / (1 + exp(-x))` |
+    | `raise-hard-swish` | `x * clamp(x / 6 + 1 / 2, 0, 1)` and `x * clamp(x + 3, 0, 6) / 6` |
+    | `raise-gelu` | GELU with `erf`, or with `tanh` |
+  }];
+}
+
+def RaiseNormalizationsPass : Ng_PatternPass<"ng-raise-normalizations"> {
+  let summary = "Recognizes softmax and the norms";
+  let description = [{
+    A statistic may be reshaped in any way before it is broadcast back. The axes that a norm's
+    parameters have, and those that it averages over, must have static sizes.
+
+    | Pattern | Finds |
+    | --- | --- |
+    | `raise-softmax` | `e / sum(e)` for `e = exp(x - max(x))` |
+    | `raise-softmax-cross-entropy` | The sum of labels times a log-softmax, in one step or two |
+    | `raise-norm` | Layer norm, RMS norm, and batch norm by given statistics or by its own |
+    | `scale-into-norm`, `bias-into-norm` | A scale or a bias after a norm that has none |
+
+    A variance is `mean((x - mean(x))^2)` or `mean(x^2) - mean(x)^2`. Other users of a batch norm's
+    own mean and variance get them from `ng.batch_norm_training`.
+  }];
+}
+
+def RaiseAttentionPass : Ng_PatternPass<"ng-raise-attention"> {
+  let summary = "Recognizes attention";
+  let description = [{
+    `raise-attention` finds `softmax(query key^T + mask) value`. Constant factors of the query, the
+    key and the scores become `scale`, and `select(w != w, 0, w)` becomes `zero_nan`. The op gets
+    `heads_inner` if that leaves fewer transposes.
+
+    `raise-attention-with-select` takes a mask that replaces scores by -1e30 or less, and adds that
+    constant instead. The results are the same unless a masked score is NaN or nearly as large as the
+    constant. Disable this pattern for a model that relies on its mask to hide such scores.
+  }];
+}
+
+def RaiseBatchesPass : Ng_PatternPass<"ng-raise-batches"> {
+  let summary = "Recognizes one op that is applied to each slice of a tensor";
+  let description = [{
+    `raise-batched-dot` and `raise-grouped-convolution` replace a concat of matrix products, or of
+    convolutions, whose operands are all the slices of a tensor in order.
+  }];
+}
+
+def RaiseLstmPass : Ng_PatternPass<"ng-raise-lstm"> {
+  let summary = "Recognizes unrolled LSTMs";
+  let description = [{
+    `raise-lstm` replaces a cell of static shape, and all the following cells that take over its
+    state and share its weights, by one `ng.lstm`. The chain ends where a step's input depends on an
+    earlier step. Gates in another order than `i, f, g, o` have their weights reordered. Sigmoids must
+    have been raised.
+
+    `stack-lstm-layers` merges an `ng.lstm` with the one that alone reads its sequence.
+  }];
 }
 
 def ChannelsLastPass : Ng_FunctionPass<"ng-channels-last"> {
