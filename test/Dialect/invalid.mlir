@@ -384,6 +384,54 @@ func.func @dynamic_filters(%w: tensor<?x4x1xf32>, %d: tensor<1x4x5xf32>) {
 
 // -----
 
+func.func @cross_entropy_labels(%x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
+  // expected-error @+1 {{axis 1 of labels must have size 3, but has size 4}}
+  %0 = ng.softmax_cross_entropy %x, %y axes [1] : (tensor<2x3xf32>, tensor<2x4xf32>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @attention_key(%x: tensor<2x3xf32>, %y: tensor<2x4xf32>) {
+  // expected-error @+1 {{axis 1 of key must have size 3, but has size 4}}
+  %0 = ng.attention %x, %y, %x scale 1.0 : (tensor<2x3xf32>, tensor<2x4xf32>, tensor<2x3xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @attention_value(%x: tensor<2x3xf32>, %y: tensor<5x3xf32>) {
+  // expected-error @+1 {{axis 0 of value must have size 2, but has size 5}}
+  %0 = ng.attention %x, %x, %y scale 1.0 : (tensor<2x3xf32>, tensor<2x3xf32>, tensor<5x3xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @attention_mask(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{axis 1 of mask must have size 2, but has size 3}}
+  %0 = ng.attention %x, %x, %x mask %x scale 1.0 : (tensor<2x3xf32>, tensor<2x3xf32>, tensor<2x3xf32>, tensor<2x3xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @attention_without_heads(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{needs operands of rank 3 or more}}
+  %0 = ng.attention %x, %x, %x scale 1.0 heads_inner : (tensor<2x3xf32>, tensor<2x3xf32>, tensor<2x3xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @rms_norm_scale(%x: tensor<2x3xf32>, %v: tensor<2xf32>) {
+  // expected-error @+1 {{axis 0 of scale must have size 3, but has size 2}}
+  %0 = ng.rms_norm %x, %v axis 1 epsilon 0.1 : (tensor<2x3xf32>, tensor<2xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
 func.func @layer_norm_scale(%x: tensor<2x3xf32>, %v: tensor<2xf32>) {
   // expected-error @+1 {{axis 0 of scale must have size 3, but has size 2}}
   %0 = ng.layer_norm %x, %v, %v axis 1 epsilon 0.1 : (tensor<2x3xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<2x3xf32>
@@ -411,6 +459,14 @@ func.func @lrn_without_channels(%x: tensor<2xf32>) {
 func.func @lrn_size(%x: tensor<2x3xf32>) {
   // expected-error @+1 {{size [0] must be at least 1}}
   %0 = ng.lrn %x size 0 alpha 1.0 beta 1.0 bias 1.0 : tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @lstm_partial_layer(%any: tensor<*xf32>) {
+  // expected-error @+1 {{needs five operands for each layer}}
+  %0:3 = ng.lstm %any, %any, %any : (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>) -> (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>)
   return
 }
 

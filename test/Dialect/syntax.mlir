@@ -63,6 +63,8 @@ func.func @unary(%x: tensor<2x3xf32>) {
   %27 = ng.gelu %x approximate : tensor<2x3xf32>
   // CHECK: ng.clamp %{{.+}}[0.000000e+00, 6.000000e+00] : tensor<2x3xf32>
   %28 = ng.clamp %x[0.000000e+00, 6.000000e+00] : tensor<2x3xf32>
+  // CHECK: ng.leaky_relu %{{.+}} alpha 2.500000e-01 : tensor<2x3xf32>
+  %leaky = ng.leaky_relu %x alpha 2.500000e-01 : tensor<2x3xf32>
   // CHECK: ng.abs %{{.+}} : (tensor<2x3xf32>) -> tensor<?x3xf32>
   %29 = ng.abs %x : (tensor<2x3xf32>) -> tensor<?x3xf32>
   // CHECK: ng.convert %{{.+}} : tensor<2x3xf32> -> tensor<2x3xui8>
@@ -208,6 +210,13 @@ func.func @windows(%x: tensor<1x2x5xf32>, %w: tensor<2x2x4xf32>, %d: tensor<1x2x
   return
 }
 
+// CHECK-LABEL: func.func @masked_attention(
+func.func @masked_attention(%x: tensor<5x2x3xf32>, %mask: tensor<2x5x5xf32>) {
+  // CHECK: ng.attention %{{.+}}, %{{.+}}, %{{.+}} mask %{{.+}} scale 5.000000e-01 heads_inner zero_nan : (tensor<5x2x3xf32>, tensor<5x2x3xf32>, tensor<5x2x3xf32>, tensor<2x5x5xf32>) -> tensor<5x2x3xf32>
+  %0 = ng.attention %x, %x, %x mask %mask scale 5.000000e-01 heads_inner zero_nan : (tensor<5x2x3xf32>, tensor<5x2x3xf32>, tensor<5x2x3xf32>, tensor<2x5x5xf32>) -> tensor<5x2x3xf32>
+  return
+}
+
 // CHECK-LABEL: func.func @layers(
 func.func @layers(%x: tensor<1x4xf32>, %v: tensor<4xf32>, %steps: tensor<5x2x1xf32>,
     %h: tensor<2x1xf32>) {
@@ -225,6 +234,14 @@ func.func @layers(%x: tensor<1x4xf32>, %v: tensor<4xf32>, %steps: tensor<5x2x1xf
   %5:3 = ng.batch_norm_training_backprop %x, %v, %v, %v, %v, %x epsilon 1.000000e-03 : (tensor<1x4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<1x4xf32>) -> (tensor<1x4xf32>, tensor<4xf32>, tensor<4xf32>)
   // CHECK: ng.lstm %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}} reverse : (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>) -> (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>)
   %6:3 = ng.lstm %steps, %h, %h, %x, %x, %v reverse : (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>) -> (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>)
+  // CHECK: ng.lstm %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}}, %{{.+}} : (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>) -> (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>)
+  %7:5 = ng.lstm %steps, %h, %h, %x, %x, %v, %h, %h, %x, %x, %v : (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<1x4xf32>, tensor<1x4xf32>, tensor<4xf32>) -> (tensor<5x2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>, tensor<2x1xf32>)
+  // CHECK: ng.rms_norm %{{.+}}, %{{.+}} axis 1 epsilon 1.000000e-05 : (tensor<1x4xf32>, tensor<4xf32>) -> tensor<1x4xf32>
+  %8 = ng.rms_norm %x, %v axis 1 epsilon 1.000000e-05 : (tensor<1x4xf32>, tensor<4xf32>) -> tensor<1x4xf32>
+  // CHECK: ng.softmax_cross_entropy %{{.+}}, %{{.+}} axes [1] : (tensor<1x4xf32>, tensor<1x4xf32>) -> tensor<1xf32>
+  %9 = ng.softmax_cross_entropy %x, %x axes [1] : (tensor<1x4xf32>, tensor<1x4xf32>) -> tensor<1xf32>
+  // CHECK: ng.attention %{{.+}}, %{{.+}}, %{{.+}} scale 5.000000e-01 : (tensor<1x4xf32>, tensor<1x4xf32>, tensor<1x4xf32>) -> tensor<1x4xf32>
+  %10 = ng.attention %x, %x, %x scale 5.000000e-01 : (tensor<1x4xf32>, tensor<1x4xf32>, tensor<1x4xf32>) -> tensor<1x4xf32>
   return
 }
 

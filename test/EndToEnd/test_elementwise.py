@@ -153,6 +153,7 @@ def test_activations(graph, element):
     }.items():
         graph.op(syntax, [x], convert(expected, element), scale=1)
     graph.op("clamp {} [-1.5, 2.0]", [x], np.clip(x, -1.5, 2))
+    graph.op("leaky_relu {} alpha 0.25", [x], np.where(x > 0, x, x / 4))
     gradient = delta * sigmoid(wide) * (1 - sigmoid(wide))
     graph.op("sigmoid_backprop {}, {}", [x, delta], convert(gradient, element), scale=1)
     graph.check()

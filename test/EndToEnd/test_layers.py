@@ -42,6 +42,50 @@ def test_softmax(any_graph, element):
 
 
 @pytest.mark.parametrize("element", FLOATS)
+def test_softmax_cross_entropy(any_graph, element):
+    # Most of these probabilities are too small for an f32.
+    logits, labels = sample(element, (5, 3, 19), -100, 100), sample(element, (5, 3, 19), 0, 1)
+    for axes in [(2,), (0, 2)]:
+        expected = convert(-(labels * np.log(softmax(logits, axes))).sum(axes), element)
+        syntax = f"softmax_cross_entropy {{}}, {{}} axes {list(axes)}"
+        any_graph.op(syntax, [logits, labels], expected, scale=1)
+    any_graph.check()
+
+
+@pytest.mark.parametrize("element", FLOATS)
+def test_attention(any_graph, element):
+    def swap_heads(x):
+        return np.ascontiguousarray(x.swapaxes(1, 2))
+
+    shapes = [(2, 3, 5, 7), (2, 3, 19, 7), (2, 3, 19, 4), (2, 3, 5, 19)]
+    query, key, value, mask = (sample(element, shape, -1, 1) for shape in shapes)
+    mask[:, :, 1] = mask[..., ::3] = -np.inf
+    scores = np.float64(query) @ key.swapaxes(2, 3) / 2
+
+    expected = convert(softmax(scores, 3) @ value, element)
+    any_graph.op("attention {}, {}, {} scale 0.5", [query, key, value], expected, scale=1)
+    syntax = "attention {}, {}, {} mask {} scale 0.5"
+    expected = convert(softmax(scores + mask, 3) @ value, element)
+    any_graph.op(syntax, [query, key, value, mask], expected, scale=1)
+    operands = [*map(swap_heads, [query, key, value]), mask]
+    expected = swap_heads(np.nan_to_num(expected))
+    any_graph.op(syntax + " heads_inner zero_nan", operands, expected, scale=1)
+    any_graph.check()
+
+
+@pytest.mark.parametrize("element", FLOATS)
+def test_rms_norm(any_graph, element):
+    x = sample(element, (7, 3, 67))
+    for axis in [1, 2]:
+        scale = sample(element, x.shape[axis:], -1, 1)
+        energy = (np.float64(x) ** 2).mean(tuple(range(axis, 3)), keepdims=True)
+        expected = convert(x / np.sqrt(energy + EPSILON) * scale, element)
+        syntax = f"rms_norm {{}}, {{}} axis {axis} epsilon {EPSILON}"
+        any_graph.op(syntax, [x, scale], expected, scale=1)
+    any_graph.check()
+
+
+@pytest.mark.parametrize("element", FLOATS)
 def test_layer_norm(any_graph, element):
     x = sample(element, (7, 3, 67))
     for axis in [1, 2]:
@@ -101,4 +145,17 @@ def test_lstm(any_graph, steps):
     any_graph.op(syntax, operands, [np.float32(y) for y in run_lstm(*operands)], scale=1)
     sequence, *state = (np.float32(y) for y in run_lstm(operands[0][::-1], *operands[1:]))
     any_graph.op(syntax + " reverse", operands, [sequence[::-1], *state], scale=1)
+    any_graph.check()
+
+
+def test_lstm_of_two_layers(any_graph):
+    def sample_layer(inputs, width):
+        shapes = [(3, width), (3, width), (inputs, 4 * width), (width, 4 * width), (4 * width,)]
+        return [sample("f32", shape, -1, 1, seed) for seed, shape in enumerate(shapes)]
+
+    xs, lower, upper = sample("f32", (6, 3, 7), -1, 1), sample_layer(7, 5), sample_layer(5, 4)
+    between, *lower_state = run_lstm(xs, *lower)
+    sequence, *upper_state = run_lstm(between, *upper)
+    expected = [np.float32(y) for y in [sequence, *lower_state, *upper_state]]
+    any_graph.op("lstm " + ", ".join(["{}"] * 11), [xs, *lower, *upper], expected, scale=1)
     any_graph.check()
