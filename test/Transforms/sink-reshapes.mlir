@@ -64,3 +64,29 @@ func.func @reshape_of_broadcast(%b: tensor<5xf32>) -> tensor<6x5xf32> {
   %1 = ng.reshape %0 [6, 5] : tensor<2x3x5xf32> -> tensor<6x5xf32>
   return %1 : tensor<6x5xf32>
 }
+
+// CHECK-LABEL: func.func @softmax_and_sum(
+// CHECK-NEXT:    ng.exp
+// CHECK-NEXT:    ng.sum %{{.+}} axes [0]
+// CHECK-NEXT:    ng.reshape %{{.+}} [2, 3, 4]
+// CHECK-NEXT:    ng.softmax %arg0 axes [2]
+// CHECK-NEXT:    return
+func.func @softmax_and_sum(%x: tensor<5x6x4xf32>) -> (tensor<2x3x4xf32>, tensor<5x6x4xf32>) {
+  %0 = ng.exp %x : tensor<5x6x4xf32>
+  %1 = ng.reshape %0 [5, 2, 3, 4] : tensor<5x6x4xf32> -> tensor<5x2x3x4xf32>
+  %2 = ng.sum %1 axes [0] : tensor<5x2x3x4xf32> -> tensor<2x3x4xf32>
+  %3 = ng.reshape %x [30, 4] : tensor<5x6x4xf32> -> tensor<30x4xf32>
+  %4 = ng.softmax %3 axes [1] : tensor<30x4xf32>
+  %5 = ng.reshape %4 [5, 6, 4] : tensor<30x4xf32> -> tensor<5x6x4xf32>
+  return %2, %5 : tensor<2x3x4xf32>, tensor<5x6x4xf32>
+}
+
+// CHECK-LABEL: func.func @keeps_a_sum_over_a_split_axis(
+// CHECK:         ng.reshape
+// CHECK-NEXT:    ng.sum
+func.func @keeps_a_sum_over_a_split_axis(%x: tensor<6x3xf32>) -> tensor<2x3xf32> {
+  %0 = ng.exp %x : tensor<6x3xf32>
+  %1 = ng.reshape %0 [2, 3, 3] : tensor<6x3xf32> -> tensor<2x3x3xf32>
+  %2 = ng.sum %1 axes [1] : tensor<2x3x3xf32> -> tensor<2x3xf32>
+  return %2 : tensor<2x3xf32>
+}

@@ -169,11 +169,12 @@ def SinkTransposesPass : Ng_PatternPass<"ng-sink-transposes"> {
 }
 
 def SinkReshapesPass : Ng_PatternPass<"ng-sink-reshapes"> {
-  let summary = "Moves reshapes below elementwise ops, so that those can be fused";
+  let summary = "Moves reshapes towards the results, so that the ops around them can be fused";
   let description = [{
     | Pattern | Rewrite |
     | --- | --- |
     | `reshape-through-elementwise` | Moves a reshape that follows a dot, a convolution or an elementwise op, or that then meets another reshape. A bias stays a broadcast of a vector. |
+    | `reshape-through-axis-op` | The same for a reduction, softmax, reversal or quantization whose axes the reshape leaves whole. |
     | `reshape-of-broadcast` | A broadcast takes over a reshape that leaves its input's axes whole. |
   }];
 }

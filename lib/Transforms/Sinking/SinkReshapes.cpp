@@ -34,21 +34,28 @@ static bool isSameAxis(ArrayRef<int64_t> from, int64_t fromAxis, ArrayRef<int64_
           haveSameCount(from.drop_front(fromAxis), to.drop_front(toAxis)));
 }
 
+/// Where the ascending `axes` of `tensor` are in another `shape`, if they all stay whole.
+static std::optional<SmallVector<int64_t>> followAxes(Value tensor, ArrayRef<int64_t> axes,
+                                                      ArrayRef<int64_t> shape) {
+  SmallVector<int64_t> followed;
+  int64_t rank = shape.size(), next = 0;
+  for (int64_t axis : axes) {
+    while (next < rank && !isSameAxis(getTensorType(tensor).getShape(), axis, shape, next))
+      ++next;
+    if (next == rank)
+      return std::nullopt;
+    followed.push_back(next++);
+  }
+  return followed;
+}
+
 /// The axes along which the input of `tensor`, if that is a broadcast, repeats in another shape.
 static std::optional<SmallVector<int64_t>> getRepeatedAxes(Value tensor, ArrayRef<int64_t> shape) {
   auto broadcast = tensor.getDefiningOp<BroadcastOp>();
   if (!broadcast)
     return std::nullopt;
-  SmallVector<int64_t> keptAxes;
-  int64_t rank = shape.size(), next = 0;
-  for (int64_t axis : getOtherAxes(getRank(tensor), broadcast.getAxes())) {
-    while (next < rank && !isSameAxis(getTensorType(tensor).getShape(), axis, shape, next))
-      ++next;
-    if (next == rank)
-      return std::nullopt;
-    keptAxes.push_back(next++);
-  }
-  return getOtherAxes(rank, keptAxes);
+  auto keptAxes = followAxes(tensor, getOtherAxes(getRank(tensor), broadcast.getAxes()), shape);
+  return keptAxes ? std::optional(getOtherAxes(shape.size(), *keptAxes)) : std::nullopt;
 }
 
 static LogicalResult reshapeIntoBroadcast(ReshapeOp op, PatternRewriter &rewriter) {
@@ -128,8 +135,41 @@ static LogicalResult sinkBelowElementwise(Operation *op, PatternRewriter &rewrit
   return replaceWithCast(rewriter, op, b.reshape(hoisted->getResult(0), reshape.getMixedShape()));
 }
 
+/// Moves a reshape below an op that works along some `axes`, and treats all the others alike.
+static LogicalResult sinkBelowAxisOp(ShapeRulesOpInterface op, PatternRewriter &rewriter) {
+  if (!isa<DequantizeOp, QuantizeOp, ReductionOpInterface, ReverseOp, SoftmaxOp>(*op))
+    return failure();
+  auto reshape = op->getOperand(0).getDefiningOp<ReshapeOp>();
+  if (!reshape || !gainsBySinking(reshape, op))
+    return failure();
+  StringAttr axesName = rewriter.getStringAttr("axes");
+  ArrayRef<int64_t> axes = cast<DenseI64ArrayAttr>(*op->getInherentAttr(axesName));
+  ArrayRef<int64_t> shape = getTensorType(reshape.getInput()).getShape();
+  std::optional<SmallVector<int64_t>> newAxes = followAxes(reshape, axes, shape);
+  if (!newAxes)
+    return rewriter.notifyMatchFailure(op, "the reshape splits or merges one of the op's axes");
+
+  auto getResultSizes = [&](auto sizes, ArrayRef<int64_t> opAxes) {
+    if (isa<ReductionOpInterface>(*op))
+      for (int64_t axis : llvm::reverse(opAxes))
+        sizes.erase(sizes.begin() + axis);
+    return sizes;
+  };
+  GraphBuilder b(op.getLoc(), rewriter);
+  SmallVector<Value> operands = op->getOperands();
+  operands.front() = reshape.getInput();
+  Type type =
+      getTensorType(op->getResult(0)).clone(getResultSizes(llvm::to_vector(shape), *newAxes));
+  Operation *hoisted = mlir::clone(b, op.getOperation(), type, operands);
+  hoisted->setInherentAttr(axesName, b.getDenseI64ArrayAttr(*newAxes));
+  return replaceWithCast(
+      rewriter, op,
+      b.reshape(hoisted->getResult(0), getResultSizes(reshape.getMixedShape(), axes)));
+}
+
 void ng::populateSinkReshapePatterns(RewritePatternSet &patterns) {
   addPattern<Elementwise>(patterns, "reshape-through-elementwise", sinkBelowElementwise);
+  addPattern(patterns, "reshape-through-axis-op", sinkBelowAxisOp);
   addPattern(patterns, "reshape-of-broadcast", reshapeIntoBroadcast);
 }
 
