@@ -127,7 +127,8 @@ static Permuted traceOperand(GraphBuilder &b, Permuted operand, double *scale) {
   auto moveTo = [&](Value source, ArrayRef<int64_t> permutation) {
     operand = {source, applyPermutation(permutation, operand.permutation)};
   };
-  while (!isShared(operand.source)) {
+  // Other users of a transpose do not matter: if it is needed after all, CSE shares it again.
+  while (!isShared(operand.source) || operand.source.getDefiningOp<TransposeOp>()) {
     auto transpose = operand.source.getDefiningOp<TransposeOp>();
     if (transpose && hasKnownRanks(transpose))
       moveTo(transpose.getInput(), transpose.getPermutation());

@@ -197,11 +197,12 @@ static bool areTrailing(ArrayRef<int64_t> axes, Value tensor) {
 }
 
 static LogicalResult raiseBatchNormTraining(Operation *op, const Quotient &quotient, Value x,
-                                            Value mean, PatternRewriter &rewriter) {
-  Value variance = quotient.variance.getSource();
-  for (Value statistic : {mean, variance})
-    if (statistic.getParentBlock() != op->getBlock() || !getTensorType(statistic).hasStaticShape())
-      return failure();
+                                            const Spread &spreadMean, PatternRewriter &rewriter) {
+  for (const Spread &statistic : {spreadMean, quotient.variance})
+    if (!statistic.isParameter(kChannelAxis) ||
+        statistic.getSource().getParentBlock() != op->getBlock())
+      return rewriter.notifyMatchFailure(op, "a statistic is not a vector in the same block");
+  Value mean = spreadMean.getSource(), variance = quotient.variance.getSource();
   if (hasSharedIntermediate({op->getResult(0), mean, variance}, quotient.withScale({x})))
     return rewriter.notifyMatchFailure(op, "an intermediate value has another user");
   Operation *first = mean.getDefiningOp()->isBeforeInBlock(variance.getDefiningOp())
@@ -235,7 +236,7 @@ static LogicalResult raiseCenteredNorm(Operation *op, const Quotient &quotient, 
         return b.make<LayerNormOp>(x, scale, b.splatLike(scale, 0), axes.front(), quotient.epsilon);
       });
     if (hasChannels && llvm::equal(axes, getOtherAxes(getRank(x), kChannelAxis)))
-      return raiseBatchNormTraining(op, quotient, x, mean.getSource(), rewriter);
+      return raiseBatchNormTraining(op, quotient, x, mean, rewriter);
     return rewriter.notifyMatchFailure(op, "no norm has these axes for its statistics and scale");
   }
   if (!hasChannels || !mean.isParameter(kChannelAxis) ||
