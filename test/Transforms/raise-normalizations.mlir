@@ -297,6 +297,26 @@ func.func @batch_norm_training_in_one_pass(%x: !t, %scale: !v, %bias: !v) -> !t 
   return %y : !t
 }
 
+// CHECK-LABEL: func.func @mean_is_divided_after_its_broadcast(
+// CHECK-NOT:     ng.batch_norm_training
+func.func @mean_is_divided_after_its_broadcast(%x: !t) -> !t {
+  %n = ng.constant dense<4.0> : !v
+  %sum = ng.sum %x axes [0] : !t -> !v
+  %counts = ng.constant dense<4.0> : !t
+  %sums = ng.broadcast %sum [4, 4] axes [0] : !v -> !t
+  %means = ng.divide %sums, %counts : !t
+  %centered = ng.subtract %x, %means : !t
+  %squares = ng.multiply %centered, %centered : !t
+  %energy = ng.sum %squares axes [0] : !t -> !v
+  %variance = ng.divide %energy, %n : !v
+  %epsilon = ng.constant dense<0.125> : !v
+  %radicand = ng.add %variance, %epsilon : !v
+  %deviation = ng.sqrt %radicand : !v
+  %deviations = ng.broadcast %deviation [4, 4] axes [0] : !v -> !t
+  %unit = ng.divide %centered, %deviations : !t
+  return %unit : !t
+}
+
 // CHECK-LABEL: func.func @one_pass_divisor_is_not_the_count(
 // CHECK-NOT:     ng.batch_norm_training
 func.func @one_pass_divisor_is_not_the_count(%x: !t) -> !t {
