@@ -16,6 +16,20 @@ void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &opt
   function.addPass(createCSEPass());
 }
 
+static void addFoldingPasses(OpPassManager &function, const CompileOptions &options) {
+  const SmallVector<std::string> &disabled = options.disabledPatterns;
+  function.addPass(createFoldPaddingPass({disabled}));
+  // Without constant folding, these two would rebuild the weights in each call.
+  if (options.foldConstants)
+    function.addPass(createFoldScalesPass({disabled}));
+  function.addPass(createHoistStridesPass({disabled}));
+  function.addPass(createBatchStepsPass({disabled}));
+  buildCleanUpPipeline(function, options);
+  if (options.foldConstants)
+    function.addPass(createMergeSiblingsPass({disabled}));
+  buildCleanUpPipeline(function, options);
+}
+
 void ng::buildGraphOptimizationPipeline(OpPassManager &function, const CompileOptions &options) {
   const SmallVector<std::string> &disabled = options.disabledPatterns;
   function.addPass(createEliminateNoOpsPass({disabled}));
@@ -29,14 +43,16 @@ void ng::buildGraphOptimizationPipeline(OpPassManager &function, const CompileOp
   function.addPass(createRaiseBatchesPass({disabled}));
   function.addPass(createRaiseLstmPass({disabled}));
   buildCleanUpPipeline(function, options);
-  // Last, so that the patterns above see the layouts that exporters write.
+  // Late, so that the patterns above see the layouts that exporters write.
   function.addPass(createSinkTransposesPass({disabled}));
   function.addPass(createSimplifyMovementPass({disabled}));
   function.addPass(createSinkReshapesPass({disabled}));
   buildCleanUpPipeline(function, options);
+  addFoldingPasses(function, options);
 }
 
 void ng::buildOptimizePipeline(OpPassManager &pm, const CompileOptions &options) {
+  pm.addPass(createCheckPatternNamesPass({options.disabledPatterns}));
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   OpPassManager &function = pm.nest<func::FuncOp>();
   function.addPass(createUnfusePass());

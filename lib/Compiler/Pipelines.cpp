@@ -15,6 +15,7 @@ using namespace mlir;
 using namespace mlir::ng;
 
 void ng::buildPreparationPipeline(OpPassManager &pm, const CompileOptions &options) {
+  pm.addPass(createCheckPatternNamesPass({options.disabledPatterns}));
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addNestedPass<func::FuncOp>(createUnfusePass());
   pm.addPass(createRefineShapesPass({options.inputShapes}));

@@ -3,11 +3,18 @@ ng_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -name=N
 ng_add_component(NgTransforms
   Decompose.cpp
   ExposeNodes.cpp
+  Folding/BatchSteps.cpp
+  Folding/FoldPadding.cpp
+  Folding/FoldScales.cpp
+  Folding/HoistStrides.cpp
+  Folding/Layer.cpp
+  Folding/MergeSiblings.cpp
   Fusion/CreateFusion.cpp
   Fusion/Fuse.cpp
   Fusion/FuseLibraryCalls.cpp
   Fusion/Unfuse.cpp
   Layout/ChannelsLast.cpp
+  PatternNames.cpp
   Patterns.cpp
   Raising/Hoister.cpp
   Raising/Matchers.cpp
@@ -16,6 +23,7 @@ ng_add_component(NgTransforms
   Raising/RaiseBatches.cpp
   Raising/RaiseLstm.cpp
   Raising/RaiseNormalizations.cpp
+  Shapes/BindInputs.cpp
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp

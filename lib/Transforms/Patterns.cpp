@@ -6,6 +6,7 @@
 
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -83,6 +84,10 @@ struct RefusalListener final : RewriterBase::Listener {
 
 void ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
                        ArrayRef<std::string> disabled) {
+  // Patterns count users, and the driver would find a dead chain only one op at a time.
+  IRRewriter rewriter(root->getContext());
+  (void)runRegionDCE(rewriter, root->getRegions());
+
   RewritePatternSet patterns(root->getContext());
   populate(patterns);
   RefusalListener listener;

@@ -36,6 +36,11 @@ void populateRaiseAttentionPatterns(RewritePatternSet &patterns);
 void populateRaiseBatchPatterns(RewritePatternSet &patterns);
 void populateRaiseLstmPatterns(RewritePatternSet &patterns);
 void populateRaiseNormalizationPatterns(RewritePatternSet &patterns);
+void populateFoldScalePatterns(RewritePatternSet &patterns);
+void populateFoldPaddingPatterns(RewritePatternSet &patterns);
+void populateHoistStridePatterns(RewritePatternSet &patterns);
+void populateBatchStepPatterns(RewritePatternSet &patterns);
+void populateMergeSiblingPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::ng
 

@@ -252,6 +252,77 @@ def RaiseLstmPass : Ng_PatternPass<"ng-raise-lstm"> {
   }];
 }
 
+def FoldScalesPass : Ng_PatternPass<"ng-fold-scales"> {
+  let summary = "Moves scales and shifts into convolutions and dots";
+  let description = [{
+    What is left is the convolution or dot, and one `ng.add` of a broadcast vector. The op must be
+    the only reader of that result, in `f32` or `f64`, and vary only from channel to channel. The
+    channels of a dot are its last axis.
+
+    | Pattern | Folds |
+    | --- | --- |
+    | `fold-scale` | A multiplication or a division, into the weights and the bias |
+    | `fold-shift` | An addition or a subtraction, into the bias |
+    | `fold-batch-norm` | `ng.batch_norm_inference`, into both |
+
+    A scale must be a finite constant, since an infinite one would turn sums into NaN. The weights
+    must be constant, or at most an eighth the size of the result. They are scaled into a copy, by an
+    op that is left to constant folding.
+  }];
+}
+
+def FoldPaddingPass : Ng_PatternPass<"ng-fold-padding"> {
+  let summary = "Moves zero padding into the window that reads it";
+  let description = [{
+    The `ng.pad` may lie behind a transpose. Negative and interior padding stay, and so does any
+    before `ng.max_pool`, which skips its own padding.
+
+    | Pattern | Folds into |
+    | --- | --- |
+    | `pad-into-convolution` | A convolution or its filters' gradient, along spatial axes without data dilation |
+    | `pad-into-pool` | `ng.sum_pool`, and an `ng.avg_pool` that counts whatever padding it has |
+  }];
+}
+
+def HoistStridesPass : Ng_PatternPass<"ng-hoist-strides"> {
+  let summary = "Drops elements before they are computed rather than after";
+  let description = [{
+    | Pattern | Effect |
+    | --- | --- |
+    | `hoist-stride` | If only unpadded 1x1 convolutions with equal strides read a tensor, the stride moves up through elementwise ops and batch norms into the convolutions that produce it. Other operands, such as a shortcut, are sliced. |
+    | `pool-before-relu` | A ReLU moves behind a max pool, unless it can fuse with its producer or a window may hold only padding. |
+  }];
+}
+
+def BatchStepsPass : Ng_PatternPass<"ng-batch-steps"> {
+  let summary = "Computes the input products of a sequence's steps at once";
+  let description = [{
+    `batch-step-products` finds dots of equally shaped slices of one tensor, each perhaps reshaped,
+    with the same weights. It stacks those slices, multiplies once, and slices the result. A bias
+    that all steps share is added once too.
+  }];
+}
+
+def MergeSiblingsPass : Ng_PatternPass<"ng-merge-siblings"> {
+  let summary = "Joins convolutions, or dots, that read the same input";
+  let description = [{
+    `merge-sibling-convolutions` and `merge-sibling-dots` concatenate the weights and the biases
+    along the channels, apply the activation once, and slice the result. Siblings have constant
+    weights that differ only in their number of channels, equal attributes, no groups, and the same
+    activation or none. Their biases are constants or arguments.
+  }];
+}
+
+def CheckPatternNamesPass : Pass<"ng-check-pattern-names", "::mlir::ModuleOp"> {
+  let summary = "Rejects names that no pattern of the optimizer has";
+  let description = [{
+    Each pass ignores the names of other passes' patterns, so a pipeline checks them here. The error
+    lists the known names.
+  }];
+  let options = [ListOption<"names", "names", "std::string", "The names to check">];
+  let dependentDialects = ["::mlir::ng::NgDialect"];
+}
+
 def ChannelsLastPass : Ng_FunctionPass<"ng-channels-last"> {
   let summary = "Puts the channels last in convolutions and between them";
   let description = [{

@@ -1,5 +1,7 @@
 //===- RefineShapes.cpp - Makes types more static -------------------------===//
 
+#include "RefineShapes.h"
+
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Transforms/Passes.h"
@@ -56,14 +58,37 @@ static FailureOr<SmallVector<int64_t>> parseShape(StringRef text) {
   return shape;
 }
 
-static BlockArgument findInput(func::FuncOp function, StringRef name) {
+BlockArgument ng::findInput(func::FuncOp function, StringRef name) {
+  unsigned count = function.getNumArguments();
   for (BlockArgument input : function.getArguments())
     if (getInputName(function, input.getArgNumber()) == name)
       return input;
-  unsigned position = 0;
-  if (!name.getAsInteger(10, position) && position < function.getNumArguments())
+  // NumPy calls the unnamed arrays of an archive arr_0, arr_1 and so on.
+  StringRef number = name;
+  number.consume_front("arr_");
+  if (unsigned position = 0; !number.getAsInteger(10, position) && position < count)
     return function.getArgument(position);
+
+  InFlightDiagnostic error = emitError(function.getLoc());
+  error << "there is no input '" << name << "'; the inputs are ";
+  llvm::interleaveComma(llvm::seq(count), error,
+                        [&](unsigned position) { error << getInputName(function, position); });
   return nullptr;
+}
+
+LogicalResult ng::refineInput(func::FuncOp function, BlockArgument input, ArrayRef<int64_t> shape) {
+  auto type = RankedTensorType::get(shape, getElementTypeOrSelf(input));
+  if (areCompatibleTensors(type, input.getType())) {
+    refineType(input, type);
+    return success();
+  }
+  auto formatSize = [](int64_t size) {
+    return ShapedType::isStatic(size) ? std::to_string(size) : "?";
+  };
+  return emitError(function.getLoc())
+         << "input '" << getInputName(function, input.getArgNumber()) << "' is a "
+         << input.getType() << ", so its shape cannot be "
+         << (shape.empty() ? "empty" : llvm::join(llvm::map_to_vector(shape, formatSize), "x"));
 }
 
 static LogicalResult applyInputShape(func::FuncOp function, StringRef specification) {
@@ -73,19 +98,7 @@ static LogicalResult applyInputShape(func::FuncOp function, StringRef specificat
     return emitError(function.getLoc())
            << "'" << specification << "' is not an input shape such as NAME=1x3x224x224";
   BlockArgument input = findInput(function, name);
-  if (!input) {
-    InFlightDiagnostic error = emitError(function.getLoc());
-    error << "there is no input '" << name << "'; the inputs are ";
-    llvm::interleaveComma(llvm::seq(function.getNumArguments()), error,
-                          [&](unsigned position) { error << getInputName(function, position); });
-    return error;
-  }
-  auto type = RankedTensorType::get(*shape, getElementTypeOrSelf(input));
-  if (!areCompatibleTensors(type, input.getType()))
-    return emitError(function.getLoc()) << "input '" << name << "' is a " << input.getType()
-                                        << ", so its shape cannot be " << text;
-  refineType(input, type);
-  return success();
+  return input ? refineInput(function, input, *shape) : failure();
 }
 
 /// Gives every dimension of one name the size that any of them has.
@@ -155,6 +168,20 @@ static LogicalResult refineOp(Operation *op, IRRewriter &rewriter) {
   return success();
 }
 
+LogicalResult ng::propagateShapes(func::FuncOp function) {
+  if (failed(shareNamedSizes(function)))
+    return failure();
+  IRRewriter rewriter(function.getContext());
+  if (function.getBody()
+          .walk([&](Operation *op) { return WalkResult(refineOp(op, rewriter)); })
+          .wasInterrupted())
+    return failure();
+  Block &body = function.front();
+  function.setFunctionType(rewriter.getFunctionType(
+      body.getArgumentTypes(), function.getBody().back().getTerminator()->getOperandTypes()));
+  return success();
+}
+
 namespace {
 struct RefineShapesPass final : ng::impl::RefineShapesPassBase<RefineShapesPass> {
   using Base::Base;
@@ -169,17 +196,7 @@ struct RefineShapesPass final : ng::impl::RefineShapesPassBase<RefineShapesPass>
     for (StringRef specification : inputShapes)
       if (failed(applyInputShape(function, specification)))
         return failure();
-    if (failed(shareNamedSizes(function)))
-      return failure();
-    IRRewriter rewriter(&getContext());
-    if (function.getBody()
-            .walk([&](Operation *op) { return WalkResult(refineOp(op, rewriter)); })
-            .wasInterrupted())
-      return failure();
-    Block &body = function.front();
-    function.setFunctionType(rewriter.getFunctionType(
-        body.getArgumentTypes(), function.getBody().back().getTerminator()->getOperandTypes()));
-    return success();
+    return propagateShapes(function);
   }
 };
 } // namespace
