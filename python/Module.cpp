@@ -10,6 +10,7 @@
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
@@ -18,16 +19,33 @@ using namespace ngdialect;
 namespace nb = nanobind;
 
 using InputShapes = std::map<std::string, std::vector<int64_t>>;
+using Constants = std::vector<std::pair<std::string, nb::object>>;
 
-static std::unique_ptr<CallableModel> load(std::string path, std::optional<nb::bytes> data,
-                                           std::string backend, size_t threads,
-                                           const InputShapes &inputShapes, std::string cpu,
-                                           bool foldConstants, bool poison) {
+/// Makes each of `constants` a dense array, which `source` then views.
+static void bindConstants(ModelSource &source, Constants &constants) {
+  for (auto &[name, value] : constants) {
+    value = toDenseArray(value);
+    std::optional<NgTensor> tensor = viewArray(value);
+    if (!tensor)
+      throw Exception(
+          makeFileError(source.path, "constant '" + name + "' has the unsupported dtype " +
+                                         nb::str(nb::object(value.attr("dtype"))).c_str()));
+    source.boundInputs.push_back({name, *tensor});
+  }
+}
+
+static std::unique_ptr<CallableModel>
+load(std::string path, std::optional<nb::bytes> data, std::string backend, size_t threads,
+     const InputShapes &inputShapes, Constants constants, std::string cpu,
+     std::vector<std::string> disabledPatterns, bool foldConstants, bool poison) {
   ModelSource source = {std::move(path)};
   if (data)
     source.data.emplace(data->c_str(), data->size());
-  CompileOptions options = {
-      .backend = std::move(backend), .cpu = std::move(cpu), .foldConstants = foldConstants};
+  bindConstants(source, constants);
+  CompileOptions options = {.backend = std::move(backend),
+                            .cpu = std::move(cpu),
+                            .disabledPatterns = std::move(disabledPatterns),
+                            .foldConstants = foldConstants};
   for (const auto &[input, shape] : inputShapes)
     options.inputShapes.push_back(formatInputShape(input, shape));
   nb::gil_scoped_release release;
@@ -68,5 +86,5 @@ NB_MODULE(_native, module) {
 
   using namespace nb::literals;
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
-             "cpu"_a, "fold_constants"_a, "poison"_a);
+             "constants"_a, "cpu"_a, "disabled_patterns"_a, "fold_constants"_a, "poison"_a);
 }

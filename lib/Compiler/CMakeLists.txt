@@ -17,7 +17,6 @@ add_library(NgCompilerLibrary SHARED
   FirstError.cpp
   InterpreterEngine.cpp
   OptMain.cpp
-  TranslateMain.cpp
   UnusedLLVM.cpp)
 set_target_properties(NgCompilerLibrary PROPERTIES OUTPUT_NAME ngdialect-compiler DEFINE_SYMBOL "")
 target_link_libraries(NgCompilerLibrary PUBLIC NgHeaders PRIVATE NgCompiler NgFormats NgInterpreter NgStaticMLIR)

@@ -21,6 +21,8 @@ static std::string format(const Diagnostic &diagnostic, StringRef path) {
 
 FirstError::FirstError(MLIRContext *context, StringRef path)
     : handler(context, [this, path = path.str()](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark)
+          llvm::errs() << format(diagnostic, path) + "\n";
         if (message.empty() && diagnostic.getSeverity() == DiagnosticSeverity::Error)
           message = format(diagnostic, path);
       }) {}

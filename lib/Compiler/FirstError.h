@@ -7,7 +7,8 @@
 
 namespace mlir::ng {
 
-/// While it lives, keeps a context's first error as a message for users, and drops everything else.
+/// While it lives, keeps a context's first error as a message for users. Prints remarks, if
+/// they are enabled, in the same form on the standard error stream, and drops everything else.
 class FirstError {
 public:
   FirstError(MLIRContext *context, StringRef path);

@@ -1,3 +1,5 @@
+find_library(NG_LIBZIP zip REQUIRED)
+
 # What the tools and the Python module share. It opens the compiler library only when it must.
 add_library(NgDriver STATIC
   ArtifactCache.cpp
@@ -5,6 +7,7 @@ add_library(NgDriver STATIC
   Compile.cpp
   Model.cpp
   Npy.cpp
+  Npz.cpp
   Tensor.cpp)
 set_target_properties(NgDriver PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CMAKE_DL_LIBS} ${NG_LIBZIP})

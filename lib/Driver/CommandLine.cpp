@@ -1,4 +1,4 @@
-//===- CommandLine.cpp - What ng-run and ng-compile have in common --------===//
+//===- CommandLine.cpp - What the tools have in common --------------------===//
 
 #include "ngdialect/Driver/CommandLine.h"
 
@@ -13,19 +13,41 @@ cl::OptionCategory &ngdialect::getToolCategory() {
   return category;
 }
 
-ModelFlags::ModelFlags()
+SourceFlags::SourceFlags()
     : path(cl::Positional, cl::Required, cl::desc("MODEL"), cl::cat(getToolCategory())),
-      backend("backend", cl::desc("Where to run: cpu (the default) or interpreter"),
+      bindFiles("bind", cl::desc("Turn the inputs that the file's arrays name into constants"),
+                cl::value_desc("FILE.npz"), cl::cat(getToolCategory())) {}
+
+Expected<ModelSource> SourceFlags::readSource() {
+  ModelSource source = {path};
+  for (const std::string &file : bindFiles) {
+    Expected<std::vector<NamedTensor>> arrays = readNpz(file);
+    if (!arrays)
+      return arrays.takeError();
+    for (auto &[name, tensor] : *arrays)
+      source.boundInputs.push_back({name, boundValues.emplace_back(std::move(tensor)).getView()});
+  }
+  return source;
+}
+
+ModelFlags::ModelFlags()
+    : backend("backend", cl::desc("Where to run: cpu (the default) or interpreter"),
               cl::value_desc("name"), cl::init(CompileOptions().backend),
               cl::cat(getToolCategory())),
       inputShapes("input-shape", cl::desc("Fix the shape of an input; ? leaves a size dynamic"),
                   cl::value_desc("NAME=1x3x224x224"), cl::cat(getToolCategory())),
+      disabledPatterns("disable-pattern", cl::desc("Leave patterns of the optimizer out"),
+                       cl::value_desc("NAME,..."), cl::CommaSeparated, cl::cat(getToolCategory())),
+      remarks("remarks", cl::desc("Say what was rewritten and fused, and why a candidate was not"),
+              cl::cat(getToolCategory())),
       noFoldConstants("no-fold-constants", cl::desc("Compute even constant nodes in each call"),
                       cl::cat(getToolCategory())) {}
 
 CompileOptions ModelFlags::getOptions() const {
   return {.backend = backend,
           .inputShapes = {inputShapes.begin(), inputShapes.end()},
+          .disabledPatterns = {disabledPatterns.begin(), disabledPatterns.end()},
+          .printRemarks = remarks,
           .foldConstants = !noFoldConstants};
 }
 

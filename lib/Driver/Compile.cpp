@@ -4,12 +4,14 @@
 
 #include "ngdialect/Compiler/CAPI.h"
 #include "ngdialect/Driver/ArtifactCache.h"
+#include "ngdialect/Driver/Tensor.h"
 #include "ngdialect/Runtime/ErrorMessage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <deque>
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -19,32 +21,64 @@ static std::string getCompilerPath() {
   return std::string(ngGetModuleDirectory()) + "/libngdialect-compiler.so";
 }
 
-Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &options,
-                               const std::string &outputPath) {
+/// Finds the function `name` of the compiler library, and has `call` pass it the source.
+template <typename Function>
+static Error
+callCompiler(const ModelSource &source, const char *name,
+             function_ref<bool(Function *, const NgModelSource &, NgErrorSink *)> call) {
   if (source.isArtifact())
     return makeFileError(source.path, "the model is already compiled");
   // Local, since the process may hold another LLVM. It is never closed.
   void *library = dlopen(getCompilerPath().c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void *entryPoint = library ? dlsym(library, "ngCompile") : nullptr;
+  void *entryPoint = library ? dlsym(library, name) : nullptr;
   if (!entryPoint)
     return makeFileError(source.path,
                          Twine("only an .ngx can run without the compiler library: ") + dlerror());
 
-  auto inputShapes = to_vector(map_range(options.inputShapes, std::mem_fn(&std::string::c_str)));
-  NgCompileRequest request = {.modelPath = source.path.c_str(),
-                              .modelData = source.data ? source.data->data() : nullptr,
-                              .modelSize = source.data ? source.data->size() : 0,
-                              .outputPath = outputPath.c_str(),
-                              .backend = options.backend.c_str(),
-                              .cpu = options.cpu.c_str(),
-                              .inputShapes = inputShapes.data(),
-                              .inputShapeCount = inputShapes.size(),
-                              .foldConstants = options.foldConstants,
-                              .exposeNodes = options.exposeNodes};
+  SmallVector<NgBoundInput> boundInputs;
+  for (const auto &[input, value] : source.boundInputs)
+    boundInputs.push_back({input.c_str(), value});
+  NgModelSource view = {.path = source.path.c_str(),
+                        .data = source.data ? source.data->data() : nullptr,
+                        .size = source.data ? source.data->size() : 0,
+                        .boundInputs = boundInputs.data(),
+                        .boundInputCount = boundInputs.size()};
   ErrorMessage error;
-  if (!reinterpret_cast<decltype(&ngCompile)>(entryPoint)(&request, &error))
+  if (!call(reinterpret_cast<Function *>(entryPoint), view, &error))
     return createStringError(error.text);
   return Error::success();
+}
+
+static SmallVector<const char *> toCStrings(ArrayRef<std::string> strings) {
+  return to_vector(map_range(strings, std::mem_fn(&std::string::c_str)));
+}
+
+Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &options,
+                               const std::string &outputPath) {
+  SmallVector<const char *> inputShapes = toCStrings(options.inputShapes);
+  SmallVector<const char *> disabledPatterns = toCStrings(options.disabledPatterns);
+  return callCompiler<decltype(ngCompile)>(
+      source, "ngCompile", [&](auto compile, const NgModelSource &view, NgErrorSink *errors) {
+        NgCompileRequest request = {.source = view,
+                                    .outputPath = outputPath.c_str(),
+                                    .backend = options.backend.c_str(),
+                                    .cpu = options.cpu.c_str(),
+                                    .inputShapes = inputShapes.data(),
+                                    .inputShapeCount = inputShapes.size(),
+                                    .disabledPatterns = disabledPatterns.data(),
+                                    .disabledPatternCount = disabledPatterns.size(),
+                                    .printRemarks = options.printRemarks,
+                                    .foldConstants = options.foldConstants,
+                                    .exposeNodes = options.exposeNodes};
+        return compile(&request, errors);
+      });
+}
+
+Error ngdialect::translateToFile(const ModelSource &source, const std::string &outputPath) {
+  return callCompiler<decltype(ngTranslate)>(
+      source, "ngTranslate", [&](auto translate, const NgModelSource &view, NgErrorSink *errors) {
+        return translate(&view, outputPath.c_str(), errors);
+      });
 }
 
 /// Machines with different processors may share a home folder.
@@ -59,11 +93,15 @@ static std::string describeHostCpu() {
 
 Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOptions &options,
                                      size_t threadCount) {
+  if (source.isArtifact() && !source.boundInputs.empty())
+    return makeFileError(source.path,
+                         "binding inputs needs the original model, not a compiled one");
   if (source.isArtifact())
     return Model::load(source.path, source.path, threadCount);
 
   // Naming every member makes a new option fail to compile until it is part of the key.
-  const auto &[backend, cpu, inputShapes, foldConstants, exposeNodes] = options;
+  const auto &[backend, cpu, inputShapes, disabledPatterns, printRemarks, foldConstants,
+               exposeNodes] = options;
   std::string host = describeHostCpu();
   auto build = [&](const std::string &path) { return compileToFile(source, options, path); };
   ArtifactRecipe recipe = {.name = source.path,
@@ -71,10 +109,20 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
                                         toStringRef(foldConstants), toStringRef(exposeNodes)},
                            .files = {getCompilerPath()},
                            .build = build};
-  append_range(recipe.settings, inputShapes);
+  // Each list starts with its name, so that no entry can pass for one of another list.
+  for (auto [name, list] :
+       {std::pair("shapes", &inputShapes), std::pair("patterns", &disabledPatterns)}) {
+    recipe.settings.emplace_back(name);
+    append_range(recipe.settings, *list);
+  }
+  std::deque<std::string> types;
+  for (const auto &[name, value] : source.boundInputs)
+    recipe.settings.insert(recipe.settings.end(),
+                           {name, types.emplace_back(formatType(value)), getBytes(value)});
   if (!source.data)
     recipe.files.push_back(source.path);
-  return ArtifactCache().load(recipe, threadCount);
+  return (printRemarks ? ArtifactCache(/*directory=*/"") : ArtifactCache())
+      .load(recipe, threadCount);
 }
 
 std::string ngdialect::formatInputShape(StringRef input, Shape shape) {

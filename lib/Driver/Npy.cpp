@@ -84,7 +84,7 @@ static void copyFromColumnMajor(const char *source, Shape shape, size_t elementS
   }
 }
 
-static Expected<Tensor> parseNpy(StringRef file) {
+Expected<Tensor> ngdialect::parseNpy(StringRef file) {
   if (!file.consume_front(kMagic))
     return createStringError("not a .npy file");
   DataExtractor reader(file, /*IsLittleEndian=*/true, /*AddressSize=*/0);

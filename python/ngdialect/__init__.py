@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._native import Error, Model, __version__
@@ -30,7 +31,9 @@ def compile(
     *,
     threads: int | None = None,
     input_shapes: Mapping[str, _Shape] | Mapping[int, _Shape] | None = None,
+    constants: Mapping[str, ArrayLike] | Mapping[int, ArrayLike] | None = None,
     cpu: str = "native",
+    disabled_patterns: Sequence[str] = (),
     fold_constants: bool = True,
     poison: bool = False,
 ) -> Model:
@@ -42,7 +45,10 @@ def compile(
         backend: "cpu" or "interpreter".
         threads: How many threads a call may use. The default is one for each available CPU.
         input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
+        constants: Turns inputs into constants, by name or position, so that they fold and pack.
+            They leave the signature, and positions in `input_shapes` count the inputs that remain.
         cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
+        disabled_patterns: Names of the optimizer's patterns to leave out.
         fold_constants: Whether constant nodes are computed now rather than in each call.
         poison: For debugging: fills scratch memory and results with NaNs before each call.
 
@@ -56,4 +62,16 @@ def compile(
         str(name): [_DYNAMIC if size is None else size for size in shape]
         for name, shape in (input_shapes or {}).items()
     }
-    return _native.load(path, data, backend, threads or 0, shapes, cpu, fold_constants, poison)
+    bound = [(str(name), value) for name, value in (constants or {}).items()]
+    return _native.load(
+        path,
+        data,
+        backend,
+        threads or 0,
+        shapes,
+        bound,
+        cpu,
+        disabled_patterns,
+        fold_constants,
+        poison,
+    )

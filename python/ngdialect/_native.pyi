@@ -31,7 +31,9 @@ def load(
     backend: str,
     threads: int,
     input_shapes: Mapping[str, Sequence[int]],
+    constants: Sequence[tuple[str, _Input]],
     cpu: str,
+    disabled_patterns: Sequence[str],
     fold_constants: bool,
     poison: bool,
 ) -> Model: ...

@@ -14,11 +14,14 @@ int main(int argc, char **argv) {
       cl::value_desc("name"), cl::init(CompileOptions().cpu), cl::cat(getToolCategory()));
 
   return runTool(argc, argv, "Compiles a model to an .ngx file, which needs only the runtime\n",
-                 [&] {
+                 [&]() -> Error {
                    if (!ModelSource{output}.isArtifact())
                      return makeFileError(output, "the name of a compiled model must end in .ngx");
+                   Expected<ModelSource> source = flags.readSource();
+                   if (!source)
+                     return source.takeError();
                    CompileOptions options = flags.getOptions();
                    options.cpu = cpu;
-                   return compileToFile(flags.getSource(), options, output);
+                   return compileToFile(*source, options, output);
                  });
 }

@@ -126,6 +126,7 @@ Error ngdialect::compareWithInterpreter(const Context &context, const ModelSourc
   auto runVariant = [&](StringRef backend, bool exposeNodes) -> Expected<Context> {
     CompileOptions variant = options;
     variant.backend = backend;
+    variant.printRemarks = false;
     variant.exposeNodes = exposeNodes;
     Expected<Model> model = loadModel(source, variant, context.getModel().getThreadCount());
     if (!model)

@@ -45,9 +45,8 @@ struct Flags {
 
 /// A model that leaves an input's rank open compiles only for given shapes. If it takes the files'
 /// shapes to succeed, they are left in `options`.
-static Expected<Model> loadForInputs(const Flags &flags, ArrayRef<InputFile> files,
-                                     CompileOptions &options) {
-  ModelSource source = flags.model.getSource();
+static Expected<Model> loadForInputs(const Flags &flags, const ModelSource &source,
+                                     ArrayRef<InputFile> files, CompileOptions &options) {
   Expected<Model> model = loadModel(source, options, flags.threads);
   if (model || source.isArtifact() || files.empty() || !options.inputShapes.empty())
     return model;
@@ -58,22 +57,24 @@ static Expected<Model> loadForInputs(const Flags &flags, ArrayRef<InputFile> fil
 
 /// Refuses options that need the model's source, rather than ignoring them.
 static Error checkArtifactFlags(const Flags &flags, const Model &model) {
-  if (flags.check || flags.model.noFoldConstants)
-    return makeFileError(model.getName(), Twine(flags.check ? "--check" : "--no-fold-constants") +
-                                              " needs the original model, not a compiled one");
+  for (const cl::Option *option : std::initializer_list<const cl::Option *>{
+           &flags.check, &flags.model.noFoldConstants, &flags.model.remarks,
+           std::addressof(flags.model.disabledPatterns)})
+    if (option->getNumOccurrences())
+      return makeFileError(model.getName(),
+                           "--" + option->ArgStr + " needs the original model, not a compiled one");
   if (flags.model.backend.getNumOccurrences() && flags.model.backend != model.getBackend())
     return makeFileError(model.getName(), "compiled for the back end '" + model.getBackend() +
                                               "', not '" + flags.model.backend + "'");
   return Error::success();
 }
 
-static Error run(const Flags &flags, Report &report) {
-  ModelSource source = flags.model.getSource();
+static Error run(const Flags &flags, const ModelSource &source, Report &report) {
   CompileOptions options = flags.model.getOptions();
   Expected<std::vector<InputFile>> files = readInputFiles(flags.inputs);
   if (!files)
     return files.takeError();
-  Expected<Model> model = loadForInputs(flags, *files, options);
+  Expected<Model> model = loadForInputs(flags, source, *files, options);
   if (!model)
     return model.takeError();
   if (source.isArtifact())
@@ -114,7 +115,8 @@ int main(int argc, char **argv) {
   Flags flags;
   return runTool(argc, argv, "Runs a model: .onnx, .json, .cpio, .mlir, .mlirbc or .ngx\n", [&] {
     Report report;
-    Error error = run(flags, report);
+    Expected<ModelSource> source = flags.model.readSource();
+    Error error = source ? run(flags, *source, report) : source.takeError();
     if (error)
       report.addField("error", json::fixUTF8(toStringWithoutConsuming(error)));
     std::move(report).print(outs(), flags.json);

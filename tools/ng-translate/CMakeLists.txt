@@ -1,2 +1,3 @@
 add_executable(ng-translate Main.cpp)
-target_link_libraries(ng-translate PRIVATE NgCompilerLibrary)
+target_link_libraries(ng-translate PRIVATE NgDriver)
+add_dependencies(ng-translate NgCompilerLibrary)

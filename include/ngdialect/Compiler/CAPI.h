@@ -9,16 +9,31 @@
 #define NGDIALECT_COMPILER_CAPI_H
 
 #include "ngdialect/Runtime/ABI.h"
+#include "ngdialect/Runtime/Runtime.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/// An input that becomes a constant.
+typedef struct NgBoundInput {
+  /// The input's name, or its position as `0` or `arr_0`.
+  const char *name;
+  NgTensor value;
+} NgBoundInput;
+
+typedef struct NgModelSource {
+  /// The file to read or, if `data` is not null, just the model's name in messages.
+  const char *path;
+  const void *data;
+  size_t size;
+  /// They leave the model as it is read, so all other positions count the inputs that remain.
+  const NgBoundInput *boundInputs;
+  size_t boundInputCount;
+} NgModelSource;
+
 typedef struct NgCompileRequest {
-  /// The file to read or, if `modelData` is not null, just the model's name in messages.
-  const char *modelPath;
-  const void *modelData;
-  size_t modelSize;
+  NgModelSource source;
   /// Replaced whole, or left as it was.
   const char *outputPath;
   const char *backend;
@@ -27,6 +42,11 @@ typedef struct NgCompileRequest {
   /// Each is `NAME=1x3x224x224`. NAME may be an input's position, and a dimension may be `?`.
   const char *const *inputShapes;
   size_t inputShapeCount;
+  /// Names of the graph optimizer's patterns to leave out.
+  const char *const *disabledPatterns;
+  size_t disabledPatternCount;
+  /// Says on the standard error stream what was rewritten and fused, and why a candidate was not.
+  bool printRemarks;
   bool foldConstants;
   /// Makes each node's value a result, in the order of evaluation and named after the node, in
   /// place of the model's own results. All back ends give the same list.
@@ -37,9 +57,12 @@ typedef struct NgCompileRequest {
 /// and the cause. Several threads may call this at once.
 NG_API bool ngCompile(const NgCompileRequest *request, NgErrorSink *errors);
 
-/// The `main` functions of ng-opt and ng-translate.
+/// Writes a model in the format that the extension of `outputPath` names. As a path, `-` is the
+/// standard input, or the standard output, which gets MLIR. Reports failure as ngCompile does.
+NG_API bool ngTranslate(const NgModelSource *source, const char *outputPath, NgErrorSink *errors);
+
+/// The `main` function of ng-opt.
 NG_API int ngOptMain(int argc, char **argv);
-NG_API int ngTranslateMain(int argc, char **argv);
 
 #ifdef __cplusplus
 } // extern "C"

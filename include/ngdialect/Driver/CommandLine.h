@@ -1,27 +1,45 @@
-//===- CommandLine.h - What ng-run and ng-compile have in common ----------===//
+//===- CommandLine.h - What the tools have in common ----------------------===//
 
 #ifndef NGDIALECT_DRIVER_COMMANDLINE_H
 #define NGDIALECT_DRIVER_COMMANDLINE_H
 
 #include "ngdialect/Driver/Compile.h"
+#include "ngdialect/Driver/Npz.h"
 
 #include "llvm/Support/CommandLine.h"
+
+#include <deque>
 
 namespace ngdialect {
 
 /// The category of every option that `--help` lists.
 llvm::cl::OptionCategory &getToolCategory();
 
-/// Registers the model's argument and the options that say how to compile it.
-struct ModelFlags {
+/// Registers the model's argument and `--bind`.
+class SourceFlags {
+public:
+  SourceFlags();
+
+  /// Reads the files to bind, whose values this object then keeps for the source.
+  llvm::Expected<ModelSource> readSource();
+
+private:
+  llvm::cl::opt<std::string> path;
+  llvm::cl::list<std::string> bindFiles;
+  /// A tensor's view points into it, so it must not move.
+  std::deque<Tensor> boundValues;
+};
+
+/// Also registers the options that say how to compile the model.
+struct ModelFlags : SourceFlags {
   ModelFlags();
 
-  ModelSource getSource() const { return {path}; }
   CompileOptions getOptions() const;
 
-  llvm::cl::opt<std::string> path;
   llvm::cl::opt<std::string> backend;
   llvm::cl::list<std::string> inputShapes;
+  llvm::cl::list<std::string> disabledPatterns;
+  llvm::cl::opt<bool> remarks;
   llvm::cl::opt<bool> noFoldConstants;
 };
 

@@ -15,6 +15,12 @@
 
 namespace ngdialect {
 
+/// See NgBoundInput. It does not own the value.
+struct BoundInput {
+  std::string name;
+  NgTensor value;
+};
+
 struct ModelSource {
   /// Only the name decides, so that no other kind of file can bring native code in.
   bool isArtifact() const { return !data && llvm::StringRef(path).ends_with_insensitive(".ngx"); }
@@ -22,6 +28,7 @@ struct ModelSource {
   /// The file to read or, if there is `data`, just the model's name in messages.
   std::string path;
   std::optional<llvm::StringRef> data;
+  std::vector<BoundInput> boundInputs;
 };
 
 /// See NgCompileRequest.
@@ -29,6 +36,8 @@ struct CompileOptions {
   std::string backend = "cpu";
   std::string cpu = "native";
   std::vector<std::string> inputShapes;
+  std::vector<std::string> disabledPatterns;
+  bool printRemarks = false;
   bool foldConstants = true;
   bool exposeNodes = false;
 };
@@ -36,7 +45,11 @@ struct CompileOptions {
 llvm::Error compileToFile(const ModelSource &source, const CompileOptions &options,
                           const std::string &outputPath);
 
-/// Loads an artifact as it is, and compiles anything else through the user's cache.
+/// See ngTranslate.
+llvm::Error translateToFile(const ModelSource &source, const std::string &outputPath);
+
+/// Loads an artifact as it is, and compiles anything else through the user's cache. Remarks bypass
+/// the cache, since only compiling gives them.
 llvm::Expected<Model> loadModel(const ModelSource &source, const CompileOptions &options,
                                 size_t threadCount);
 

@@ -10,6 +10,9 @@ namespace ngdialect {
 /// Reads versions 1 to 3, in either byte order and either axis order. The type `V2` is bf16.
 llvm::Expected<Tensor> readNpy(llvm::StringRef path);
 
+/// The same for a file's contents. Errors do not name the file.
+llvm::Expected<Tensor> parseNpy(llvm::StringRef file);
+
 /// Replaces the file whole, or leaves it as it was.
 llvm::Error writeNpy(llvm::StringRef path, const NgTensor &tensor);
 
