@@ -22,7 +22,7 @@ static std::set<std::string> getPatternNames(MLIRContext *context) {
         populateRaiseActivationPatterns, populateFoldScalePatterns, populateFoldPaddingPatterns,
         populateHoistStridePatterns, populateBatchStepPatterns, populateMergeSiblingPatterns})
     populate(patterns);
-  std::set<std::string> names;
+  std::set<std::string> names{kSinkTransposesName.str()};
   for (const std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
     // Upstream's patterns are named after their classes.
     if (StringRef name = pattern->getDebugName(); !name.empty() && !name.contains("::"))

@@ -24,6 +24,8 @@ void resolveSizes(Operation *root);
 /// Changes the order of axes in groups of ops where that saves transposes, or sinks them. Its state
 /// spans the function, so it is not among `populateSinkTransposePatterns`.
 void sinkTransposes(Operation *root);
+/// What remarks call it, and what disables it as if it were a pattern.
+constexpr StringLiteral kSinkTransposesName = "transpose-through-group";
 
 void populateEliminateNoOpPatterns(RewritePatternSet &patterns);
 void populateSimplifyPatterns(RewritePatternSet &patterns);

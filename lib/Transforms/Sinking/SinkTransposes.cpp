@@ -26,8 +26,6 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-constexpr StringLiteral kGroupRewriteName = "transpose-through-group";
-
 static bool isPaidFor(TransposeOp op) {
   return hasKnownRanks(op) && needsTranspose(op.getInput(), op.getPermutation());
 }
@@ -194,11 +192,11 @@ void ng::sinkTransposes(Operation *root) {
         tried.insert({member, key});
       if (group.isWorthReordering()) {
         group.reorder(rewriter);
-        remarkApplied(op->getLoc(), kGroupRewriteName);
+        remarkApplied(op->getLoc(), kSinkTransposesName);
         break;
       }
       if (!group.getOps().empty())
-        remarkRefused(op->getLoc(), kGroupRewriteName, "no transpose would be saved");
+        remarkRefused(op->getLoc(), kSinkTransposesName, "no transpose would be saved");
     }
   }
   // Members that read one tensor have each transposed it.
@@ -259,7 +257,7 @@ struct SinkTransposesPass final : ng::impl::SinkTransposesPassBase<SinkTranspose
   using Base::Base;
   void runOnOperation() override {
     applyPatterns(getOperation(), populateSinkTransposePatterns, disabledPatterns);
-    if (llvm::is_contained(disabledPatterns, kGroupRewriteName))
+    if (llvm::is_contained(disabledPatterns, kSinkTransposesName))
       return;
     // The first round brings transposes to the dots and composites, and the second moves them on.
     for ([[maybe_unused]] int round : {1, 2}) {
