@@ -19,8 +19,10 @@ static std::set<std::string> getPatternNames(MLIRContext *context) {
   for (auto populate :
        {populateEliminateNoOpPatterns, populateSimplifyPatterns, populateSimplifyMovementPatterns,
         populateCollapseDimsPatterns, populateSinkTransposePatterns, populateSinkReshapePatterns,
-        populateRaiseActivationPatterns, populateFoldScalePatterns, populateFoldPaddingPatterns,
-        populateHoistStridePatterns, populateBatchStepPatterns, populateMergeSiblingPatterns})
+        populateRaiseActivationPatterns, populateRaiseAttentionPatterns, populateRaiseBatchPatterns,
+        populateRaiseLstmPatterns, populateRaiseNormalizationPatterns, populateFoldScalePatterns,
+        populateFoldPaddingPatterns, populateHoistStridePatterns, populateBatchStepPatterns,
+        populateMergeSiblingPatterns})
     populate(patterns);
   std::set<std::string> names{kSinkTransposesName.str()};
   for (const std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
