@@ -1,4 +1,4 @@
-"""Runs `ng-run --check` on each part of a test file, so that the optimized graph meets the original.
+"""Runs `ng-run --check` on each part of a test file, to compare optimized and original graphs.
 
 Parts are separated as for `--split-input-file`. A line `// ARGS: ...` gives a part more options.
 """
