@@ -86,7 +86,8 @@ static SmallVector<int64_t> getHeadOrder(int64_t rank, bool headsInner) {
 }
 
 LogicalResult AttentionOp::inferShapes(Adaptor op, ShapeRules &rules) {
-  Type type = rules.getElementType(op.getOperands());
+  bool selects = op.getMask() && getElementType(op.getMask()).isInteger(1);
+  Type type = rules.getElementType(op.getOperands().drop_back(selects));
   std::optional<int64_t> rank = getKnownRank(op.getQuery());
   if (!rank)
     return rules.addResult(std::nullopt, type);
@@ -121,7 +122,9 @@ SmallVector<Value> AttentionOp::expand(GraphBuilder &b) {
                                /*contract=*/1, /*batch=*/rank - 2);
   if (getScale() != 1)
     scores = b.multiply(scores, b.splatLike(scores, getScale()));
-  if (getMask())
+  if (getMask() && getElementType(getMask()).isInteger(1))
+    scores = b.make<SelectOp>(getMask(), scores, b.splatLike(scores, getFill()));
+  else if (getMask())
     scores = b.add(scores, getMask());
   Value weights = b.make<SoftmaxOp>(scores, ArrayRef<int64_t>{rank - 1});
   if (getZeroNan())

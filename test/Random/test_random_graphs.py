@@ -1,4 +1,4 @@
-"""Compares each optimizing back end with the interpreter, which does not optimize, on random graphs.
+"""Compares each back end with the interpreter, which does not optimize, on random graphs.
 
 Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds.
 """

@@ -77,8 +77,7 @@ func.func @key_is_reshaped_and_not_transposed(%q: !q, %k: !k, %v: !k) -> !q {
 }
 
 // CHECK-LABEL: func.func @selected_row_is_nan(
-// CHECK:         %[[ROWS:.+]] = ng.select {{.+}} tensor<4xf32>
-// CHECK-NEXT:    %[[MASK:.+]] = ng.broadcast %[[ROWS]]
+// CHECK:         %[[MASK:.+]] = ng.broadcast {{.+}} tensor<4xi1>
 // CHECK-NEXT:    ng.attention %arg0, %arg1, %arg2 mask %[[MASK]] scale 1.000000e+00 :
 func.func @selected_row_is_nan(%q: !q, %k: !k, %v: !k) -> !q {
   %kt = ng.transpose %k [0, 1, 3, 2] : !k -> !kt
@@ -93,9 +92,8 @@ func.func @selected_row_is_nan(%q: !q, %k: !k, %v: !k) -> !q {
 }
 
 // CHECK-LABEL: func.func @selected_row_is_uniform(
-// CHECK:         %[[ROWS:.+]] = ng.select {{.+}} tensor<4xf32>
-// CHECK-NEXT:    %[[MASK:.+]] = ng.broadcast %[[ROWS]]
-// CHECK-NEXT:    ng.attention %arg0, %arg1, %arg2 mask %[[MASK]] scale 1.000000e+00 :
+// CHECK:         %[[MASK:.+]] = ng.broadcast {{.+}} tensor<4xi1>
+// CHECK-NEXT:    ng.attention %arg0, %arg1, %arg2 mask %[[MASK]] fill -3.40{{[0-9]+}}E+38 scale 1.000000e+00 :
 func.func @selected_row_is_uniform(%q: !q, %k: !k, %v: !k) -> !q {
   %kt = ng.transpose %k [0, 1, 3, 2] : !k -> !kt
   %scores = ng.dot %q, %kt batch 2 : (!q, !kt) -> !s
@@ -108,15 +106,16 @@ func.func @selected_row_is_uniform(%q: !q, %k: !k, %v: !k) -> !q {
   return %y : !q
 }
 
-// CHECK-LABEL: func.func @fill_would_not_swallow_the_scores(
-// CHECK-NOT:     ng.attention
-func.func @fill_would_not_swallow_the_scores(%q: !q, %k: !k, %v: !k) -> !q {
+// CHECK-LABEL: func.func @fills_where_true(
+// CHECK:         ng.not
+// CHECK:         ng.attention {{.+}} fill -1.000000e+04
+func.func @fills_where_true(%q: !q, %k: !k, %v: !k) -> !q {
   %kt = ng.transpose %k [0, 1, 3, 2] : !k -> !kt
   %scores = ng.dot %q, %kt batch 2 : (!q, !kt) -> !s
   %rows = ng.constant dense<[true,false,true,true]> : !keep
   %keep = ng.broadcast %rows [2, 3, 4, 5] axes [0, 1, 3] : !keep -> !condition
   %fill = ng.constant dense<-1.0e4> : !s
-  %masked = ng.select %keep, %scores, %fill : !condition, !s
+  %masked = ng.select %keep, %fill, %scores : !condition, !s
   %w = ng.softmax %masked axes [3] : !s
   %y = ng.dot %w, %v batch 2 : (!s, !k) -> !q
   return %y : !q

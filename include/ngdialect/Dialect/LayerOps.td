@@ -36,15 +36,17 @@ def Ng_AttentionOp : Ng_LayerOp<"attention"> {
     `[B..., S, T]`, and the result is `[B..., S, E]`. With `heads_inner`, the last batch axis and the
     sequence axis change places in all of them but `mask`, as in `[B, S, H, D]`.
 
-    A row whose scores are all minus infinity gives NaN. With `zero_nan`, a weight that is NaN counts
-    as 0, as in PyTorch's exports.
+    A boolean mask is not added: it keeps the scores where it is true, and puts `fill`, by default
+    minus infinity, in place of the rest. A row whose scores are all minus infinity gives NaN. With
+    `zero_nan`, a weight that is NaN counts as 0, as in PyTorch's exports.
   }];
   let arguments = (ins Ng_FloatTensor:$query, Ng_FloatTensor:$key, Ng_FloatTensor:$value,
-    Optional<Ng_FloatTensor>:$mask, Ng_RealAttr:$scale, UnitAttr:$heads_inner, UnitAttr:$zero_nan);
+    Optional<TensorOf<[I1, Ng_Float]>>:$mask, Ng_RealAttr:$scale, UnitAttr:$heads_inner,
+    UnitAttr:$zero_nan, DefaultValuedAttr<Ng_RealAttr, "-HUGE_VAL">:$fill);
   let results = (outs Ng_FloatTensor:$result);
   let assemblyFormat = [{
-    $query `,` $key `,` $value (`mask` $mask^)? `scale` $scale (`heads_inner` $heads_inner^)?
-    (`zero_nan` $zero_nan^)?
+    $query `,` $key `,` $value (`mask` $mask^)? (`fill` $fill^)? `scale` $scale
+    (`heads_inner` $heads_inner^)? (`zero_nan` $zero_nan^)?
   }] # functionTypes;
 }
 

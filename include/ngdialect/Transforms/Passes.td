@@ -225,10 +225,6 @@ def RaiseAttentionPass : Ng_PatternPass<"ng-raise-attention"> {
     `raise-attention` finds `softmax(query key^T + mask) value`. Constant factors of the query, the
     key and the scores become `scale`, and `select(w != w, 0, w)` becomes `zero_nan`. The op gets
     `heads_inner` if that leaves fewer transposes.
-
-    `raise-attention-with-select` takes a mask that replaces scores by -1e30 or less, and adds that
-    constant instead. The results are the same unless a masked score is NaN or nearly as large as the
-    constant. Disable this pattern for a model that relies on its mask to hide such scores.
   }];
 }
 

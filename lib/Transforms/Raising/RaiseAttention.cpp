@@ -80,18 +80,15 @@ static Value matchZeroForNan(Value value) {
   return isNan && isNan.getLhs() == w && isNan.getRhs() == w ? w : nullptr;
 }
 
-/// The addend that masks as `selection` does. It is computed before the condition's broadcast.
-static Value buildAddend(GraphBuilder &b, const Selection &selection, Type elementType) {
+/// True for the scores that `selection` keeps. A condition is negated before its broadcast.
+static Value buildBooleanMask(GraphBuilder &b, const Selection &selection) {
+  if (!selection.fillsWhereTrue)
+    return selection.condition;
   auto broadcast = selection.condition.getDefiningOp<BroadcastOp>();
-  bool isBroadcast = broadcast && hasKnownRanks(broadcast);
-  Value condition = isBroadcast ? broadcast.getInput() : selection.condition;
-  Sizes sizes = b.getSizes(condition);
-  Value onTrue = b.splat(sizes, elementType, 0);
-  Value onFalse = b.splat(sizes, elementType, selection.fill);
-  if (selection.fillsWhereTrue)
-    std::swap(onTrue, onFalse);
-  Value addend = b.make<SelectOp>(condition, onTrue, onFalse);
-  return isBroadcast ? b.broadcast(addend, broadcast.getMixedShape(), broadcast.getAxes()) : addend;
+  if (!broadcast || !hasKnownRanks(broadcast))
+    return b.make<NotOp>(selection.condition);
+  return b.broadcast(b.make<NotOp>(broadcast.getInput()), broadcast.getMixedShape(),
+                     broadcast.getAxes());
 }
 
 /// The permutation that swaps `axis` and the next one.
@@ -170,42 +167,35 @@ static Value buildAttention(GraphBuilder &b, DotOp mix, Weights weights, bool ze
   SmallVector<Value> built = llvm::map_to_vector(operands, [&](const Permuted &operand) {
     return b.transpose(operand.source, applyPermutation(operand.permutation, order));
   });
-  Value mask =
-      weights.selection ? buildAddend(b, *weights.selection, getElementType(mix)) : weights.addend;
-  return b.transpose(
-      b.make<AttentionOp>(built[0], built[1], built[2], mask, weights.scale, headsInner, zeroNan),
-      order);
+  Value mask = weights.selection ? buildBooleanMask(b, *weights.selection) : weights.addend;
+  double fill = weights.selection ? weights.selection->fill : -HUGE_VAL;
+  return b.transpose(b.make<AttentionOp>(built[0], built[1], built[2], mask, weights.scale,
+                                         headsInner, zeroNan, fill),
+                     order);
 }
 
-template <bool HasSelectedMask>
 static LogicalResult raiseAttention(DotOp op, PatternRewriter &rewriter) {
   Value withNan = matchZeroForNan(op.getLhs());
   auto softmax = (withNan ? withNan : op.getLhs()).getDefiningOp<SoftmaxOp>();
   if (!softmax || !isMatrixProduct(op))
     return failure();
   std::optional<Weights> weights = matchMaskedScores(softmax.getInput());
-  if (!weights || weights->selection.has_value() != HasSelectedMask)
+  if (!weights)
     return failure();
   if (softmax.getAxes() != ArrayRef(getRank(op) - 1))
     return rewriter.notifyMatchFailure(op, "the softmax is not over the keys alone");
 
   SmallVector<Value> inputs{weights->product.getLhs(), weights->product.getRhs(), op.getRhs(),
                             weights->addend};
-  if (weights->selection) {
-    // Rounding must swallow a score that is added to this, or a fully masked row would change.
-    constexpr double kGreatestFill = -1e30;
-    if (!(weights->selection->fill <= kGreatestFill))
-      return rewriter.notifyMatchFailure(op, "the masked scores are not low enough to be a sum");
+  if (weights->selection)
     inputs.back() = weights->selection->condition;
-  }
   return replaceFormula(rewriter, op, inputs, [&](GraphBuilder &b) {
     return buildAttention(b, op, *weights, /*zeroNan=*/withNan != nullptr);
   });
 }
 
 void ng::populateRaiseAttentionPatterns(RewritePatternSet &patterns) {
-  addPattern(patterns, "raise-attention", raiseAttention<false>);
-  addPattern(patterns, "raise-attention-with-select", raiseAttention<true>);
+  addPattern(patterns, "raise-attention", raiseAttention);
 }
 
 namespace {
