@@ -82,6 +82,7 @@ bool ngCompile(const NgCompileRequest *request, NgErrorSink *errors) {
       .disabledPatterns = {request->disabledPatterns,
                            request->disabledPatterns + request->disabledPatternCount},
       .foldConstants = request->foldConstants,
+      .ownsWeights = true,
       .exposeNodes = request->exposeNodes};
   return withModel(request->source, errors, [&](ModuleOp module) {
     if (request->printRemarks)

@@ -12,7 +12,7 @@ void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &opt
   function.addPass(createResolveSizesPass());
   function.addPass(createCanonicalizerPass());
   if (options.foldConstants)
-    function.addPass(createFoldConstantsPass({.releaseWeights = true}));
+    function.addPass(createFoldConstantsPass({.releaseWeights = options.ownsWeights}));
   function.addPass(createCSEPass());
 }
 

@@ -90,3 +90,42 @@ func.func @keeps_a_sum_over_a_split_axis(%x: tensor<6x3xf32>) -> tensor<2x3xf32>
   %2 = ng.sum %1 axes [1] : tensor<2x3x3xf32> -> tensor<2x3xf32>
   return %2 : tensor<2x3xf32>
 }
+
+// CHECK-LABEL: func.func @slice_and_pad(
+// CHECK-NEXT:    ng.exp
+// CHECK-NEXT:    ng.slice %{{.+}} offsets [0, 1] sizes [6, 2] strides [1, 2]
+// CHECK-NEXT:    ng.reshape %{{.+}} [2, 3, 2]
+// CHECK-NEXT:    ng.tanh
+// CHECK-NEXT:    ng.pad %{{.+}} below [0, 1] above [0, 2] interior [0, 0]
+// CHECK-NEXT:    ng.reshape %{{.+}} [2, 3, 8]
+func.func @slice_and_pad(%x: tensor<6x5xf32>, %value: tensor<f32>) -> (tensor<2x3x2xf32>, tensor<2x3x8xf32>) {
+  %0 = ng.exp %x : tensor<6x5xf32>
+  %1 = ng.reshape %0 [2, 3, 5] : tensor<6x5xf32> -> tensor<2x3x5xf32>
+  %2 = ng.slice %1 offsets [0, 0, 1] sizes [2, 3, 2] strides [1, 1, 2] : tensor<2x3x5xf32> -> tensor<2x3x2xf32>
+  %3 = ng.tanh %x : tensor<6x5xf32>
+  %4 = ng.reshape %3 [2, 3, 5] : tensor<6x5xf32> -> tensor<2x3x5xf32>
+  %5 = ng.pad %4, %value below [0, 0, 1] above [0, 0, 2] interior [0, 0, 0] : (tensor<2x3x5xf32>, tensor<f32>) -> tensor<2x3x8xf32>
+  return %2, %5 : tensor<2x3x2xf32>, tensor<2x3x8xf32>
+}
+
+// CHECK-LABEL: func.func @keeps_a_slice_of_a_split_axis(
+// CHECK:         ng.reshape
+// CHECK-NEXT:    ng.slice
+func.func @keeps_a_slice_of_a_split_axis(%x: tensor<6x5xf32>) -> tensor<2x1x5xf32> {
+  %0 = ng.exp %x : tensor<6x5xf32>
+  %1 = ng.reshape %0 [2, 3, 5] : tensor<6x5xf32> -> tensor<2x3x5xf32>
+  %2 = ng.slice %1 offsets [0, 1, 0] sizes [2, 1, 5] strides [1, 1, 1] : tensor<2x3x5xf32> -> tensor<2x1x5xf32>
+  return %2 : tensor<2x1x5xf32>
+}
+
+// CHECK-LABEL: func.func @concat_along_a_whole_axis_only(
+// CHECK:         ng.concat %arg0, %arg1 axis 1
+// CHECK-NEXT:    ng.reshape %{{.+}} [2, 3, 9]
+// CHECK-NEXT:    ng.concat %{{.+}} axis 1 : (tensor<2x3x5xf32>
+func.func @concat_along_a_whole_axis_only(%x: tensor<6x5xf32>, %y: tensor<6x4xf32>) -> (tensor<2x3x9xf32>, tensor<2x6x5xf32>) {
+  %0 = ng.reshape %x [2, 3, 5] : tensor<6x5xf32> -> tensor<2x3x5xf32>
+  %1 = ng.reshape %y [2, 3, 4] : tensor<6x4xf32> -> tensor<2x3x4xf32>
+  %2 = ng.concat %0, %1 axis 2 : (tensor<2x3x5xf32>, tensor<2x3x4xf32>) -> tensor<2x3x9xf32>
+  %3 = ng.concat %0, %0 axis 1 : (tensor<2x3x5xf32>, tensor<2x3x5xf32>) -> tensor<2x6x5xf32>
+  return %2, %3 : tensor<2x3x9xf32>, tensor<2x6x5xf32>
+}

@@ -21,6 +21,8 @@ struct CompileOptions {
   /// Names of the graph optimizer's patterns to leave out.
   SmallVector<std::string> disabledPatterns;
   bool foldConstants = true;
+  /// Whether no other IR in the context uses the weights, so that they are freed once folded away.
+  bool ownsWeights = false;
   /// Return each node's value in place of the model's results.
   bool exposeNodes = false;
 };

@@ -175,6 +175,8 @@ def SinkReshapesPass : Ng_PatternPass<"ng-sink-reshapes"> {
     | --- | --- |
     | `reshape-through-elementwise` | Moves a reshape that follows a dot, a convolution or an elementwise op, or that then meets another reshape. A bias stays a broadcast of a vector. |
     | `reshape-through-axis-op` | The same for a reduction, softmax, reversal or quantization whose axes the reshape leaves whole. |
+    | `reshape-through-slice`, `reshape-through-pad` | The same if the reshape leaves whole the axes whose size changes. |
+    | `reshape-through-concat` | Equal reshapes of all inputs, which leave the axis whole, become one of the result. |
     | `reshape-of-broadcast` | A broadcast takes over a reshape that leaves its input's axes whole. |
   }];
 }

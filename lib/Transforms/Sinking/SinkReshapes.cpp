@@ -167,9 +167,94 @@ static LogicalResult sinkBelowAxisOp(ShapeRulesOpInterface op, PatternRewriter &
       b.reshape(hoisted->getResult(0), getResultSizes(reshape.getMixedShape(), axes)));
 }
 
+/// Moves a reshape below a slice or a pad, which changes the size of `axes` alone. `rebuild` gets
+/// the reshape's input, and where those axes are in it.
+static LogicalResult
+sinkBelowResizing(Operation *op, ArrayRef<int64_t> axes, PatternRewriter &rewriter,
+                  function_ref<Value(GraphBuilder &, Value, ArrayRef<int64_t>)> rebuild) {
+  auto reshape = op->getOperand(0).getDefiningOp<ReshapeOp>();
+  if (!reshape || !gainsBySinking(reshape, op))
+    return failure();
+  auto newAxes = followAxes(reshape, axes, getTensorType(reshape.getInput()).getShape());
+  if (!newAxes)
+    return rewriter.notifyMatchFailure(op, "the reshape splits or merges one of the op's axes");
+  GraphBuilder b(op->getLoc(), rewriter);
+  Value hoisted = rebuild(b, reshape.getInput(), *newAxes);
+  Sizes shape = reshape.getMixedShape();
+  for (auto [axis, newAxis] : llvm::zip_equal(axes, *newAxes))
+    shape[axis] = b.getSize(hoisted, newAxis);
+  return replaceWithCast(rewriter, op, b.reshape(hoisted, shape));
+}
+
+/// `list`, with its entries for `to` taken from those of `entries` for `from`.
+template <typename List, typename Entries>
+static List moveEntries(List list, ArrayRef<int64_t> to, const Entries &entries,
+                        ArrayRef<int64_t> from) {
+  for (auto [target, source] : llvm::zip_equal(to, from))
+    list[target] = entries[source];
+  return list;
+}
+
+static LogicalResult sinkBelowSlice(SliceOp op, PatternRewriter &rewriter) {
+  auto axes = llvm::filter_to_vector(llvm::seq(getRank(op)), [&](int64_t axis) {
+    int64_t size = op.getStaticSizes()[axis];
+    return ShapedType::isDynamic(size) || size != getTensorType(op.getInput()).getDimSize(axis);
+  });
+  return sinkBelowResizing(op, axes, rewriter, [&](GraphBuilder &b, Value x, ArrayRef<int64_t> to) {
+    return b.make<SliceOp>(
+        x, moveEntries(Sizes(getRank(x), b.getIndexAttr(0)), to, op.getMixedOffsets(), axes),
+        moveEntries(b.getSizes(x), to, op.getMixedSizes(), axes),
+        moveEntries(SmallVector<int64_t>(getRank(x), 1), to, op.getStrides(), axes));
+  });
+}
+
+static LogicalResult sinkBelowPad(PadOp op, PatternRewriter &rewriter) {
+  auto axes = llvm::filter_to_vector(llvm::seq(getRank(op)), [&](int64_t axis) {
+    return op.getBelow()[axis] != 0 || op.getAbove()[axis] != 0 || op.getInterior()[axis] != 0;
+  });
+  return sinkBelowResizing(op, axes, rewriter, [&](GraphBuilder &b, Value x, ArrayRef<int64_t> to) {
+    auto move = [&](ArrayRef<int64_t> list) {
+      return moveEntries(SmallVector<int64_t>(getRank(x), 0), to, list, axes);
+    };
+    return b.make<PadOp>(x, op.getValue(), move(op.getBelow()), move(op.getAbove()),
+                         move(op.getInterior()));
+  });
+}
+
+/// concat(reshape(x), reshape(y)) -> reshape(concat(x, y))
+static LogicalResult sinkBelowConcat(ConcatOp op, PatternRewriter &rewriter) {
+  SmallVector<Value> sources;
+  for (Value input : op.getInputs()) {
+    auto reshape = input.getDefiningOp<ReshapeOp>();
+    if (!reshape || !reshape.getInput().getType().hasStaticShape() ||
+        !op.getType().hasStaticShape())
+      return failure();
+    sources.push_back(reshape.getInput());
+  }
+  // The axis in an input's source, and the sizes of the source's other axes.
+  auto getLayout = [&](Value input) {
+    SmallVector<int64_t> shape(getTensorType(input.getDefiningOp()->getOperand(0)).getShape());
+    auto axes = followAxes(input, op.getAxis(), shape);
+    if (axes)
+      shape[axes->front()] = 0;
+    return std::pair(axes, shape);
+  };
+  auto layout = getLayout(op.getInputs().front());
+  if (!layout.first ||
+      !llvm::all_of(op.getInputs(), [&](Value input) { return getLayout(input) == layout; }))
+    return rewriter.notifyMatchFailure(op, "the reshapes differ, or split or merge the axis");
+  GraphBuilder b(op.getLoc(), rewriter);
+  return replaceWithCast(
+      rewriter, op,
+      b.reshape(b.make<ConcatOp>(sources, layout.first->front()), b.getSizes(op.getResult())));
+}
+
 void ng::populateSinkReshapePatterns(RewritePatternSet &patterns) {
   addPattern<Elementwise>(patterns, "reshape-through-elementwise", sinkBelowElementwise);
   addPattern(patterns, "reshape-through-axis-op", sinkBelowAxisOp);
+  addPattern(patterns, "reshape-through-slice", sinkBelowSlice);
+  addPattern(patterns, "reshape-through-pad", sinkBelowPad);
+  addPattern(patterns, "reshape-through-concat", sinkBelowConcat);
   addPattern(patterns, "reshape-of-broadcast", reshapeIntoBroadcast);
 }
 
