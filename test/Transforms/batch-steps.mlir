@@ -118,3 +118,18 @@ func.func @recurrence(%x: tensor<2x4x3xf32>, %w: tensor<3x5xf32>) -> tensor<2x5x
   %p1 = ng.dot %r1, %w : (tensor<2x3xf32>, tensor<3x5xf32>) -> tensor<2x5xf32>
   return %p1 : tensor<2x5xf32>
 }
+
+// -----
+
+// The second slice has to stay behind the check that the sequence is long enough.
+// CHECK-LABEL: @dynamic_length(
+// CHECK-COUNT-2: ng.dot
+func.func @dynamic_length(%half: tensor<?x4xf32>, %w: tensor<4x3xf32>)
+    -> (tensor<1x3xf32>, tensor<1x3xf32>) {
+  %x = ng.concat %half, %half axis 0 : (tensor<?x4xf32>, tensor<?x4xf32>) -> tensor<?x4xf32>
+  %a = ng.slice %x offsets [0, 0] sizes [1, 4] strides [1, 1] : tensor<?x4xf32> -> tensor<1x4xf32>
+  %p = ng.dot %a, %w : (tensor<1x4xf32>, tensor<4x3xf32>) -> tensor<1x3xf32>
+  %b = ng.slice %x offsets [1, 0] sizes [1, 4] strides [1, 1] : tensor<?x4xf32> -> tensor<1x4xf32>
+  %q = ng.dot %b, %w : (tensor<1x4xf32>, tensor<4x3xf32>) -> tensor<1x3xf32>
+  return %p, %q : tensor<1x3xf32>, tensor<1x3xf32>
+}

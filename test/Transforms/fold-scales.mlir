@@ -399,3 +399,23 @@ func.func @half(%x: tensor<4x2xf16>) -> tensor<4x3xf16> {
   %y = ng.multiply %c, %s : tensor<4x3xf16>
   return %y : tensor<4x3xf16>
 }
+
+// -----
+
+// A negative scale would turn the maximum into a minimum.
+// CHECK-LABEL: @after_a_maximum(
+// CHECK: %[[POOLED:.+]] = ng.max_pool
+// CHECK-NEXT: ng.multiply %[[POOLED]]
+// CHECK: %[[RELU:.+]] = ng.relu
+// CHECK-NEXT: ng.multiply %[[RELU]]
+func.func @after_a_maximum(%x: tensor<1x1x4xf32>) -> tensor<1x1x3xf32> {
+  %w = ng.constant dense<3.0> : tensor<1x1x1xf32>
+  %s = ng.constant dense<-2.0> : tensor<1x1x3xf32>
+  %0 = ng.convolution %x, %w <> : (tensor<1x1x4xf32>, tensor<1x1x1xf32>) -> tensor<1x1x4xf32>
+  %1 = ng.max_pool %0 [1, 1, 2] <> : tensor<1x1x4xf32> -> tensor<1x1x3xf32>
+  %2 = ng.multiply %1, %s : tensor<1x1x3xf32>
+  %3 = ng.convolution %2, %w <> : (tensor<1x1x3xf32>, tensor<1x1x1xf32>) -> tensor<1x1x3xf32>
+  %4 = ng.relu %3 : tensor<1x1x3xf32>
+  %5 = ng.multiply %4, %s : tensor<1x1x3xf32>
+  return %5 : tensor<1x1x3xf32>
+}

@@ -124,3 +124,28 @@ func.func @a_slice_is_updated_in_one_kernel(%x: tensor<4x8xf32>, %y: tensor<4x2x
   %2 = ng.replace_slice %x, %1 offsets [0, 1] strides [1, 1] : (tensor<4x8xf32>, tensor<4x2xf32>) -> tensor<4x8xf32>
   return %2 : tensor<4x8xf32>
 }
+
+// CHECK-LABEL: func.func @relu_joins_a_batch_norm(
+// CHECK:           ng.subtract
+// CHECK-NOT:     ng.fusion
+// CHECK:           ng.relu
+// CHECK-NOT:     ng.fusion
+func.func @relu_joins_a_batch_norm(%x: tensor<2x3x4xf32>, %p: tensor<3xf32>) -> tensor<2x3x4xf32> {
+  %0 = ng.batch_norm_inference %x, %p, %p, %p, %p epsilon 0.001
+      : (tensor<2x3x4xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3xf32>) -> tensor<2x3x4xf32>
+  %1 = ng.relu %0 : tensor<2x3x4xf32>
+  return %1 : tensor<2x3x4xf32>
+}
+
+// CHECK-LABEL: func.func @two_activations_and_their_product(
+// CHECK-NEXT:    ng.fusion
+// CHECK:           ng.sigmoid
+// CHECK-NEXT:      ng.tanh
+// CHECK-NEXT:      ng.multiply
+// CHECK-NOT:     ng.fusion
+func.func @two_activations_and_their_product(%a: tensor<6xf32>, %b: tensor<6xf32>) -> tensor<6xf32> {
+  %0 = ng.sigmoid %a : tensor<6xf32>
+  %1 = ng.tanh %b : tensor<6xf32>
+  %2 = ng.multiply %0, %1 : tensor<6xf32>
+  return %2 : tensor<6xf32>
+}

@@ -393,3 +393,16 @@ func.func @approximate_gelu(%x: !t) -> !t {
   %y = ng.multiply %gated, %half : !t
   return %y : !t
 }
+
+// CHECK-LABEL: func.func @gate_has_no_upper_bound(
+// CHECK-NOT:     ng.hard_swish
+func.func @gate_has_no_upper_bound(%x: !t) -> !t {
+  %zero = ng.constant dense<0.0> : !t
+  %three = ng.constant dense<3.0> : !t
+  %line = ng.multiply %x, %three : !t
+  %shifted = ng.add %line, %three : !t
+  %gate = ng.clamp %shifted [0.0, 0x7FF0000000000000] : !t
+  %gated = ng.multiply %x, %gate : !t
+  %y = ng.multiply %gated, %zero : !t
+  return %y : !t
+}

@@ -414,3 +414,48 @@ func.func @lower_sequence_is_shared(
       : (!sequence, !state, !state, !weights, !weights, !bias) -> (!sequence, !state, !state)
   return %upper#0, %lower#0 : !sequence, !sequence
 }
+
+!unit = tensor<1x1xf32>
+!row = tensor<1x4xf32>
+
+// With one hidden unit, the weights and the bias have the same shape.
+// CHECK-LABEL: func.func @weights_and_bias_change_places(
+// CHECK-COUNT-2: ng.lstm {{.+}} : (tensor<1x1x1xf32>
+func.func @weights_and_bias_change_places(
+    %x: !unit, %h0: !unit, %c0: !unit, %wx: !row, %a: !row, %b: !row) -> !unit {
+  %xw1 = ng.dot %x, %wx : (!unit, !row) -> !row
+  %hw1 = ng.dot %h0, %a : (!unit, !row) -> !row
+  %sum1 = ng.add %xw1, %hw1 : !row
+  %gates1 = ng.add %sum1, %b : !row
+  %i_in1 = ng.slice %gates1 offsets [0, 0] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %i1 = ng.sigmoid %i_in1 : !unit
+  %f_in1 = ng.slice %gates1 offsets [0, 1] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %f1 = ng.sigmoid %f_in1 : !unit
+  %g_in1 = ng.slice %gates1 offsets [0, 2] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %g1 = ng.tanh %g_in1 : !unit
+  %o_in1 = ng.slice %gates1 offsets [0, 3] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %o1 = ng.sigmoid %o_in1 : !unit
+  %kept1 = ng.multiply %f1, %c0 : !unit
+  %added1 = ng.multiply %i1, %g1 : !unit
+  %c1 = ng.add %kept1, %added1 : !unit
+  %curve1 = ng.tanh %c1 : !unit
+  %h1 = ng.multiply %o1, %curve1 : !unit
+  %xw2 = ng.dot %x, %wx : (!unit, !row) -> !row
+  %hw2 = ng.dot %h1, %b : (!unit, !row) -> !row
+  %sum2 = ng.add %xw2, %hw2 : !row
+  %gates2 = ng.add %sum2, %a : !row
+  %i_in2 = ng.slice %gates2 offsets [0, 0] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %i2 = ng.sigmoid %i_in2 : !unit
+  %f_in2 = ng.slice %gates2 offsets [0, 1] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %f2 = ng.sigmoid %f_in2 : !unit
+  %g_in2 = ng.slice %gates2 offsets [0, 2] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %g2 = ng.tanh %g_in2 : !unit
+  %o_in2 = ng.slice %gates2 offsets [0, 3] sizes [1, 1] strides [1, 1] : !row -> !unit
+  %o2 = ng.sigmoid %o_in2 : !unit
+  %kept2 = ng.multiply %f2, %c1 : !unit
+  %added2 = ng.multiply %i2, %g2 : !unit
+  %c2 = ng.add %kept2, %added2 : !unit
+  %curve2 = ng.tanh %c2 : !unit
+  %h2 = ng.multiply %o2, %curve2 : !unit
+  return %h2 : !unit
+}

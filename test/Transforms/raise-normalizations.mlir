@@ -457,3 +457,27 @@ func.func @rms_over_a_leading_axis(%x: !t, %scale: !v) -> !t {
   %y = ng.multiply %unit, %scales : !t
   return %y : !t
 }
+
+// The mean is a result of the norm, so it cannot also go into its scale.
+// CHECK-LABEL: func.func @scale_depends_on_the_later_statistic(
+// CHECK-NOT:     ng.batch_norm_training
+func.func @scale_depends_on_the_later_statistic(%x: !t) -> !t {
+  %n = ng.constant dense<4.0> : !v
+  %sum = ng.sum %x axes [0] : !t -> !v
+  %squares = ng.multiply %x, %x : !t
+  %energy = ng.sum %squares axes [0] : !t -> !v
+  %square = ng.multiply %sum, %sum : !v
+  %offset = ng.divide %square, %n : !v
+  %spread = ng.subtract %energy, %offset : !v
+  %variance = ng.divide %spread, %n : !v
+  %mean = ng.divide %sum, %n : !v
+  %means = ng.broadcast %mean [4, 4] axes [0] : !v -> !t
+  %centered = ng.subtract %x, %means : !t
+  %scale = ng.exp %mean : !v
+  %scales = ng.broadcast %scale [4, 4] axes [0] : !v -> !t
+  %scaled = ng.multiply %centered, %scales : !t
+  %deviation = ng.sqrt %variance : !v
+  %deviations = ng.broadcast %deviation [4, 4] axes [0] : !v -> !t
+  %y = ng.divide %scaled, %deviations : !t
+  return %y : !t
+}

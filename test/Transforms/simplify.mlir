@@ -129,3 +129,32 @@ func.func @cheaper_arithmetic(%x: tensor<3xf32>) -> tensor<3xf32> {
   %2 = ng.divide %1, %three : tensor<3xf32>
   return %2 : tensor<3xf32>
 }
+
+// CHECK-LABEL: func.func @keeps_the_root_of_a_square(
+// CHECK-NEXT:    ng.multiply
+// CHECK-NEXT:    ng.sqrt
+func.func @keeps_the_root_of_a_square(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %0 = ng.multiply %x, %x : tensor<3xf32>
+  %1 = ng.sqrt %0 : tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
+
+// A NaN is neither less nor at least as large.
+// CHECK-LABEL: func.func @keeps_a_negated_comparison(
+// CHECK-NEXT:    ng.less %arg0, %arg1
+// CHECK-NEXT:    ng.not
+func.func @keeps_a_negated_comparison(%a: tensor<3xf32>, %b: tensor<3xf32>) -> tensor<3xi1> {
+  %0 = ng.less %a, %b : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xi1>
+  %1 = ng.not %0 : tensor<3xi1>
+  return %1 : tensor<3xi1>
+}
+
+// CHECK-LABEL: func.func @ones_leave_the_broadcast(
+// CHECK-NEXT:    %[[ROWS:.+]] = ng.broadcast %arg0 [2, 3]
+// CHECK-NEXT:    return %[[ROWS]]
+func.func @ones_leave_the_broadcast(%x: tensor<3xf32>) -> tensor<2x3xf32> {
+  %ones = ng.constant dense<1.0> : tensor<2x3xf32>
+  %0 = ng.broadcast %x [2, 3] axes [0] : tensor<3xf32> -> tensor<2x3xf32>
+  %1 = ng.multiply %0, %ones : tensor<2x3xf32>
+  return %1 : tensor<2x3xf32>
+}

@@ -257,3 +257,13 @@ func.func @transposed_convolution(%d: tensor<2x4x5xf32>, %w: tensor<5x3x3xf32>) 
   %2 = ng.transpose %1 [0, 2, 1] : tensor<2x3x6xf32> -> tensor<2x6x3xf32>
   return %2 : tensor<2x6x3xf32>
 }
+
+// CHECK-LABEL: func.func @another_user_keeps_its_order(
+// CHECK:         %[[SHARED:.+]] = ng.negative %arg1 : tensor<3x4x2xf32>
+// CHECK:         return %{{.+}}, %[[SHARED]]
+func.func @another_user_keeps_its_order(%x: tensor<2x3x4xf32>, %y: tensor<3x4x2xf32>) -> (tensor<3x4x2xf32>, tensor<3x4x2xf32>) {
+  %0 = ng.transpose %x [1, 2, 0] : tensor<2x3x4xf32> -> tensor<3x4x2xf32>
+  %1 = ng.negative %y : tensor<3x4x2xf32>
+  %2 = ng.add %0, %1 : tensor<3x4x2xf32>
+  return %2, %1 : tensor<3x4x2xf32>, tensor<3x4x2xf32>
+}

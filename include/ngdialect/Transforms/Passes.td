@@ -78,7 +78,8 @@ def FoldConstantsPass : Ng_FunctionPass<"ng-fold-constants"> {
     The interpreter does the work, so a folded value is what a run would give. An op whose result is
     much larger than what its operands store stays, as do broadcasts and random ops. An elementwise
     op is evaluated once along the axes on which all its operands repeat, and broadcast again.
-    The data of an intermediate result is freed as soon as it has been used.
+    The data of an intermediate result is freed as soon as it has been used. Equal ops are merged
+    first, so they share one result. The product of an LSTM's first state stays for `raise-lstm`.
   }];
   let options = [
     Option<"releaseWeights", "release-weights", "bool", "false",

@@ -25,6 +25,16 @@ static SliceOp findStep(const Layer &layer) {
   return slice && hasKnownRanks(slice) && slice.getDynamicOffsets().empty() ? slice : nullptr;
 }
 
+/// Whether two slices of one tensor and size need the same checks at run time. Otherwise, the later
+/// one would move up past the check of its bounds.
+static bool needSameChecks(SliceOp a, SliceOp b) {
+  return llvm::all_of(llvm::seq(getRank(a)), [&](int64_t axis) {
+    return a.getStaticOffsets()[axis] == b.getStaticOffsets()[axis] ||
+           (ShapedType::isStatic(a.getStaticSizes()[axis]) &&
+            !getTensorType(a.getInput()).isDynamicDim(axis));
+  });
+}
+
 /// Whether two products differ only in where their slices start.
 static bool areStepsOfOneLayer(const Layer &a, const Layer &b) {
   auto dot = cast<DotOp>(a.getAnchor()), otherDot = cast<DotOp>(b.getAnchor());
@@ -32,7 +42,7 @@ static bool areStepsOfOneLayer(const Layer &a, const Layer &b) {
   if (!otherSlice || dot->getBlock() != otherDot->getBlock() || a.getWeights() != b.getWeights() ||
       dot.getProperties() != otherDot.getProperties() ||
       slice.getInput() != otherSlice.getInput() || slice.getStrides() != otherSlice.getStrides() ||
-      slice.getMixedSizes() != otherSlice.getMixedSizes())
+      slice.getMixedSizes() != otherSlice.getMixedSizes() || !needSameChecks(slice, otherSlice))
     return false;
   auto reshape = a.getInput().getDefiningOp<ReshapeOp>();
   auto otherReshape = b.getInput().getDefiningOp<ReshapeOp>();

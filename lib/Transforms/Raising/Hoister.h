@@ -22,6 +22,9 @@ public:
   /// on the point or on an op that has to stay in its place.
   LogicalResult require(ValueRange values);
 
+  /// Whether the plan moves the definition of `value`.
+  bool moves(Value value) const { return planned.contains(value.getDefiningOp()); }
+
   /// Carries out the plan.
   void hoist(RewriterBase &rewriter);
 

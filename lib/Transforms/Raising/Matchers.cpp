@@ -68,7 +68,7 @@ LogicalResult raising::replaceFormula(PatternRewriter &rewriter, Operation *op,
 bool raising::isNear(double found, double expected, Value like) {
   // Constants are written as `f32`, whatever the model's type, but `f64` must keep its digits.
   double tolerance = getElementType(like).isF64() ? 1e-15 : 2e-7;
-  return std::abs(found - expected) <= tolerance * std::abs(expected);
+  return std::isfinite(expected) && std::abs(found - expected) <= tolerance * std::abs(expected);
 }
 
 Product raising::getProduct(Value value, function_ref<bool(Value)> isAtom) {

@@ -189,6 +189,7 @@ static bool orderProducts(Cell &cell) {
 
 static bool haveSameWeights(Cell &lhs, Cell &rhs) {
   return lhs.blocks == rhs.blocks && lhs.inputProduct.getRhs() == rhs.inputProduct.getRhs() &&
+         lhs.hiddenProduct.getRhs() == rhs.hiddenProduct.getRhs() &&
          std::ranges::is_permutation(getParameters(lhs), getParameters(rhs));
 }
 

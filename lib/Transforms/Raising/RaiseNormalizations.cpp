@@ -209,7 +209,8 @@ static LogicalResult raiseBatchNormTraining(Operation *op, const Quotient &quoti
                          ? mean.getDefiningOp()
                          : variance.getDefiningOp();
   Hoister hoister(first);
-  if (failed(hoister.require(quotient.withScale({}))))
+  if (failed(hoister.require(quotient.withScale({}))) || hoister.moves(mean) ||
+      hoister.moves(variance))
     return rewriter.notifyMatchFailure(op, "the scale is not known before the statistics");
 
   hoister.hoist(rewriter);

@@ -6,7 +6,9 @@
 
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/CSE.h"
 
 namespace mlir::ng {
 #define GEN_PASS_DEF_FOLDCONSTANTSPASS
@@ -66,6 +68,17 @@ std::optional<Known> Known::match(Value tensor) {
                  getAxisRange(0, type.getRank())};
   return Known{constant.getValue(),
                SmallVector<int64_t>(broadcast ? broadcast.getAxes() : ArrayRef<int64_t>())};
+}
+
+/// Whether `op` multiplies a first state by weights that later meet a gated `tanh`. Without that
+/// product, the first cell of an LSTM would not be recognized.
+static bool startsRecurrence(Operation *op) {
+  auto isLaterStep = [](Operation *user) {
+    auto state = isa<DotOp>(user) ? user->getOperand(0).getDefiningOp<MultiplyOp>() : nullptr;
+    return state &&
+           (state.getLhs().getDefiningOp<TanhOp>() || state.getRhs().getDefiningOp<TanhOp>());
+  };
+  return isa<DotOp>(op) && llvm::any_of(op->getOperand(1).getUsers(), isLaterStep);
 }
 
 /// Whether computing and storing the results would take about the memory that the operands do.
@@ -179,7 +192,7 @@ static void tryToFold(Operation *op, RewriterBase &rewriter) {
     return;
   if (op->hasTrait<Elementwise>())
     op = hoistAboveBroadcasts(rewriter, op, operands);
-  if (!isWorthFolding(op, operands))
+  if (!isWorthFolding(op, operands) || startsRecurrence(op))
     return;
   FailureOr<SmallVector<ElementsAttr>> results = evaluate(op);
   if (failed(results))
@@ -199,6 +212,9 @@ struct FoldConstantsPass final : ng::impl::FoldConstantsPassBase<FoldConstantsPa
     BlobReleaser releaser(getOperation(),
                           releaseWeights && (!siblings || llvm::hasSingleElement(*siblings)));
     IRRewriter rewriter(&getContext(), &releaser);
+    // Equal ops would each get a blob of their own, and nothing would merge those again.
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, getOperation());
     getOperation().walk([&](ShapeRulesOpInterface op) { tryToFold(op, rewriter); });
   }
 };

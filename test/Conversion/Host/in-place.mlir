@@ -150,3 +150,95 @@ func.func @rows_less_their_maximum(%x: !m) -> !m {
   %3 = ng.subtract %0, %2 : !m
   return %3 : !m
 }
+
+// -----
+
+!m = tensor<32x32xf32>
+
+// CHECK-LABEL: func.func @a_residual_input_is_not_overwritten()
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         %[[RESIDUAL:.+]] = ng_host.input 1
+// CHECK:         ng_host.library_call "onednn"({{.*}}, %[[RESIDUAL]], %[[Y]])
+func.func @a_residual_input_is_not_overwritten(%x: !m, %residual: !m) -> !m {
+  %0 = ng.dot %x, %x : (!m, !m) -> !m
+  %1 = ng.add %0, %residual : !m
+  return %1 : !m
+}
+
+// -----
+
+!m = tensor<32x32xf32>
+
+// CHECK-LABEL: func.func @a_live_residual_is_not_overwritten()
+// CHECK:         %[[RESIDUAL:.+]] = ng_host.output 1
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         ng_host.library_call "onednn"({{.*}}, %[[RESIDUAL]], %[[Y]])
+func.func @a_live_residual_is_not_overwritten(%x: !m) -> (!m, !m) {
+  %residual = ng.tanh %x : !m
+  %0 = ng.dot %x, %x : (!m, !m) -> !m
+  %1 = ng.add %0, %residual : !m
+  return %1, %residual : !m, !m
+}
+
+// -----
+
+!m = tensor<32x32xf32>
+
+// CHECK-LABEL: func.func @a_sum_after_a_relu_stays_after_it()
+// CHECK:         ng_host.library_call "onednn"{{.*}}postOps{{.*}}relu{{.*}}add
+func.func @a_sum_after_a_relu_stays_after_it(%x: !m) -> !m {
+  %residual = ng.tanh %x : !m
+  %0 = ng.dot %x, %x : (!m, !m) -> !m
+  %1 = ng.relu %0 : !m
+  %2 = ng.add %1, %residual : !m
+  return %2 : !m
+}
+
+// -----
+
+// CHECK-LABEL: func.func @a_strided_slice_is_no_view()
+// CHECK-NOT:     ng_host.view
+// CHECK:         ng_host.launch
+func.func @a_strided_slice_is_no_view(%x: tensor<8xf32>) -> tensor<4xf32> {
+  %0 = ng.slice %x offsets [0] sizes [4] strides [2] : tensor<8xf32> -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @a_view_of_an_input_is_copied_to_a_result()
+// CHECK:         %[[PART:.+]] = ng_host.view %{{.+}}[%c8]
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         ng_host.copy %c16 from %[[PART]] to %[[Y]]
+func.func @a_view_of_an_input_is_copied_to_a_result(%x: tensor<8xf32>) -> tensor<4xf32> {
+  %0 = ng.slice %x offsets [2] sizes [4] strides [1] : tensor<8xf32> -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @a_view_of_a_constant_is_not_overwritten()
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         %[[W:.+]] = ng_host.weight
+// CHECK:         ng_host.launch {{.*}}(%[[W]], {{.*}}, %[[Y]])
+func.func @a_view_of_a_constant_is_not_overwritten(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %w = ng.constant dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>
+  %0 = ng.slice %w offsets [1] sizes [2] strides [1] : tensor<4xf32> -> tensor<2xf32>
+  %1 = ng.add %0, %x : tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @an_update_from_other_bounds_is_not_in_place()
+// CHECK:         %[[POWERS:.+]] = ng_host.alloc
+// CHECK:         %[[Y:.+]] = ng_host.output 0
+// CHECK:         ng_host.copy %c32 from %[[POWERS]] to %[[Y]]
+// CHECK:         ng_host.launch {{.*}}(%[[POWERS]], {{.*}}, %[[Y]])
+func.func @an_update_from_other_bounds_is_not_in_place(%x: tensor<8xf32>, %y: tensor<4xf32>) -> tensor<8xf32> {
+  %0 = ng.exp %x : tensor<8xf32>
+  %1 = ng.slice %0 offsets [0] sizes [4] strides [1] : tensor<8xf32> -> tensor<4xf32>
+  %2 = ng.add %1, %y : tensor<4xf32>
+  %3 = ng.replace_slice %0, %2 offsets [1] strides [1] : (tensor<8xf32>, tensor<4xf32>) -> tensor<8xf32>
+  return %3 : tensor<8xf32>
+}
