@@ -6,12 +6,13 @@ the graph's depth would crash.
 
 import resource
 import subprocess
-import sys
+
 import tempfile
 import time
 from pathlib import Path
 
 STACK_BYTES = 512 << 10
+OP_COUNTS = [10_000, 100_000, 300_000]
 
 # Something for each family of patterns. In a block, # is its number and @ that of the one before.
 HEADER = """!m = tensor<{n}x8xf32>
@@ -57,14 +58,12 @@ def time_optimizer(block: str, rows: str, op_count: int) -> float:
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, STACK_BYTES))
-    print(f"{'graph':<18}{'10,000 ops':>12}{'100,000 ops':>13}{'ratio':>7}")
+    print(f"{'microseconds for each op':<28}" + "".join(f"{count:>12,}" for count in OP_COUNTS))
     for name, block in {"layers": BLOCK, "chain": CHAIN}.items():
         for shapes, rows in {"static": "4", "dynamic": "?"}.items():
-            small, large = (time_optimizer(block, rows, count) for count in (10_000, 100_000))
-            print(
-                f"{name + ', ' + shapes:<18}{small:>10.2f} s{large:>11.2f} s{large / small:>7.1f}"
-            )
-            sys.stdout.flush()
+            times = (time_optimizer(block, rows, count) * 1e6 / count for count in OP_COUNTS)
+            label = f"{name}, {shapes}"
+            print(f"{label:<28}" + "".join(f"{time:>12.0f}" for time in times), flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ using namespace mlir::ng;
 
 void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &options) {
   function.addPass(createResolveSizesPass());
-  function.addPass(createCanonicalizerPass());
+  function.addPass(createCanonicalizerPass(
+      GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
+          GreedySimplifyRegionLevel::Disabled)));
   if (options.foldConstants)
     function.addPass(createFoldConstantsPass({.releaseWeights = options.ownsWeights}));
   function.addPass(createCSEPass());

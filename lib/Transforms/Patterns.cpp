@@ -4,9 +4,9 @@
 
 #include "ngdialect/Dialect/GraphBuilder.h"
 
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -85,14 +85,18 @@ struct RefusalListener final : RewriterBase::Listener {
 void ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
                        ArrayRef<std::string> disabled) {
   // Patterns count users, and the driver would find a dead chain only one op at a time.
-  IRRewriter rewriter(root->getContext());
-  (void)runRegionDCE(rewriter, root->getRegions());
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != root && isOpTriviallyDead(op))
+      op->erase();
+  });
 
   RewritePatternSet patterns(root->getContext());
   populate(patterns);
   RefusalListener listener;
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal();
+  // That is three more walks for each iteration, and graphs have no blocks to merge.
+  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
   if (root->getContext()->getRemarkEngine())
     config.setListener(&listener);
   // Every step keeps the meaning, so stopping short of a fixed point is no error.

@@ -87,3 +87,16 @@ def test_poison_does_not_reach_results():
     model, x = ng.compile(SQUARE, poison=True), sample(9)
     for _ in range(2):
         np.testing.assert_array_equal(model(x)[0], x @ x)
+
+
+def test_padding_beyond_a_whole_register_is_not_read():
+    model = ng.compile(
+        b"""func.func @main(%x: tensor<64x8xf32>) -> tensor<34x9xf32> {
+          %y = ng.sum_pool %x [1, 1] <strides = [2, 1], pad_below = [3, 0], pad_above = [1, 1]>
+              : tensor<64x8xf32> -> tensor<34x9xf32>
+          return %y : tensor<34x9xf32>
+        }""",
+        cpu="x86-64-v3",
+    )
+    x = np.ones((64, 8), np.float32)
+    np.testing.assert_array_equal(model(x), [np.pad(x, [(3, 1), (0, 1)])[::2]])

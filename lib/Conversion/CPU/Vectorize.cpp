@@ -314,6 +314,31 @@ static void vectorize(scf::ForOp loop, int64_t laneCount) {
   loop.erase();
 }
 
+/// LLVM 22 drops the mask on AVX2 if it splits a load itself, and finds a part with no active lane.
+static void splitIntoRegisters(vector::MaskedLoadOp op, const CpuTarget &target) {
+  VectorType type = op.getVectorType();
+  int64_t laneCount = type.getNumElements(),
+          step = target.getVectorBits() / type.getElementTypeBitWidth();
+  if (laneCount <= step)
+    return;
+  GraphBuilder b(op.getLoc(), op);
+  Value result = op.getPassThru();
+  for (int64_t lane = 0; lane < laneCount; lane += step) {
+    auto getPart = [&](Value whole) {
+      return b.make<vector::ExtractStridedSliceOp>(whole, lane, std::min(step, laneCount - lane),
+                                                   1);
+    };
+    Value index =
+        b.make<arith::AddIOp>(op.getIndices().front(), b.make<arith::ConstantIndexOp>(lane));
+    Value inactive = getPart(op.getPassThru());
+    Value part = b.make<vector::MaskedLoadOp>(inactive.getType(), op.getBase(), index,
+                                              getPart(op.getMask()), inactive);
+    result = b.make<vector::InsertStridedSliceOp>(part, result, lane, 1);
+  }
+  op.replaceAllUsesWith(result);
+  op.erase();
+}
+
 namespace {
 struct CpuVectorizePass final : ng::impl::CpuVectorizePassBase<CpuVectorizePass> {
   using Base::Base;
@@ -329,6 +354,7 @@ struct CpuVectorizePass final : ng::impl::CpuVectorizePassBase<CpuVectorizePass>
     });
     for (auto [loop, laneCount] : loops)
       vectorize(loop, laneCount);
+    getOperation().walk([&](vector::MaskedLoadOp op) { splitIntoRegisters(op, *target); });
   }
 };
 } // namespace

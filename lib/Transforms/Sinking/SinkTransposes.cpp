@@ -34,7 +34,8 @@ namespace {
 /// The connected ops of one block that can work in one order.
 class Group {
 public:
-  Group(Operation *seed, ArrayRef<int64_t> newOrder);
+  /// Takes only ops that are not in `tried`, and adds them to it.
+  Group(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> &tried);
 
   auto getOps() const { return llvm::make_first_range(members); }
 
@@ -71,15 +72,18 @@ private:
 
   Block *block;
   AxisOrder order;
+  DenseSet<Operation *> &tried;
   llvm::MapVector<Operation *, Permutation> members;
 };
 } // namespace
 
 void Group::add(Operation *op, function_ref<bool(const Permutation &)> fits) {
-  if (!op || op->getBlock() != block || members.contains(op))
+  if (!op || op->getBlock() != block || tried.contains(op))
     return;
-  if (std::optional<Permutation> plan = Permutation::plan(op, order); plan && fits(*plan))
+  if (std::optional<Permutation> plan = Permutation::plan(op, order); plan && fits(*plan)) {
     members.insert({op, std::move(*plan)});
+    tried.insert(op);
+  }
 }
 
 void Group::addUsers(Value tensor) {
@@ -88,8 +92,8 @@ void Group::addUsers(Value tensor) {
         [&](const Permutation &user) { return readsInOrder(user, use.getOperandNumber()); });
 }
 
-Group::Group(Operation *seed, ArrayRef<int64_t> newOrder)
-    : block(seed->getBlock()), order(newOrder) {
+Group::Group(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> &tried)
+    : block(seed->getBlock()), order(newOrder), tried(tried) {
   add(seed, [](const Permutation &) { return true; });
   DenseSet<Value> transposed;
   for (size_t next = 0; next < members.size(); ++next) {
@@ -181,15 +185,10 @@ static SmallVector<AxisOrder> suggestOrders(Operation *op) {
 
 void ng::sinkTransposes(Operation *root) {
   IRRewriter rewriter(root->getContext());
-  DenseSet<std::pair<Operation *, Attribute>> tried;
+  DenseMap<Attribute, DenseSet<Operation *>> triedByOrder;
   for (Operation *op : getPermutationCandidates(root)) {
     for (const AxisOrder &order : suggestOrders(op)) {
-      Attribute key = rewriter.getDenseI64ArrayAttr(order);
-      if (tried.contains({op, key}))
-        continue;
-      Group group(op, order);
-      for (Operation *member : group.getOps())
-        tried.insert({member, key});
+      Group group(op, order, triedByOrder[rewriter.getDenseI64ArrayAttr(order)]);
       if (group.isWorthReordering()) {
         group.reorder(rewriter);
         remarkApplied(op->getLoc(), kSinkTransposesName);

@@ -57,7 +57,7 @@ func.func @transposes_blocks_in_registers(%x: tensor<64x48xf32>) -> tensor<48x64
 // CHECK-LABEL: func.func @shuffles_a_short_stride(
 // CHECK-NOT:     vector.gather
 // CHECK:         vector.maskedload
-// CHECK-NEXT:    vector.shuffle
+// CHECK:         vector.shuffle
 func.func @shuffles_a_short_stride(%x: tensor<255xf32>) -> tensor<128xf32> {
   %0 = ng.slice %x offsets [0] sizes [128] strides [2] : tensor<255xf32> -> tensor<128xf32>
   return %0 : tensor<128xf32>
