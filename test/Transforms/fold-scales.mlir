@@ -419,3 +419,19 @@ func.func @after_a_maximum(%x: tensor<1x1x4xf32>) -> tensor<1x1x3xf32> {
   %5 = ng.multiply %4, %s : tensor<1x1x3xf32>
   return %5 : tensor<1x1x3xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @huge_scale(
+// CHECK: ng.dot
+// CHECK: ng.multiply
+// REMARK-DAG: could make the weights overflow
+func.func @huge_scale(%x: tensor<3x2xf32>) -> tensor<3x2xf32> {
+  %w = ng.constant dense<[[1.0e20, 2.0e20], [-1.0e20, 3.0e20]]> : tensor<2x2xf32>
+  %tiny = ng.constant dense<1.0e-20> : tensor<3x2xf32>
+  %small = ng.multiply %x, %tiny : tensor<3x2xf32>
+  %c = ng.dot %small, %w : (tensor<3x2xf32>, tensor<2x2xf32>) -> tensor<3x2xf32>
+  %s = ng.constant dense<1.0e19> : tensor<3x2xf32>
+  %y = ng.multiply %c, %s : tensor<3x2xf32>
+  return %y : tensor<3x2xf32>
+}

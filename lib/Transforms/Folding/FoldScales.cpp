@@ -134,7 +134,12 @@ static FailureOr<Value> scaleWeights(const Layer &layer, const std::optional<Sca
                                      Operation *op, PatternRewriter &rewriter) {
   if (!hasCheapWeights(layer))
     return rewriter.notifyMatchFailure(op, "the weights are neither constant nor small");
-  // An infinite scale would give infinite terms of both signs, whose sum is NaN.
+  // An infinite or huge scale would give infinite terms of both signs, whose sum is NaN.
+  constexpr double kMaxScale = 1e9;
+  if (scales && llvm::any_of(*scales, [](double scale) {
+        return std::isfinite(scale) && std::abs(scale) > kMaxScale;
+      }))
+    return rewriter.notifyMatchFailure(op, "the scale could make the weights overflow");
   ElementsAttr elements =
       scales ? makeFiniteVector(*scales, getElementType(layer.getResult())) : nullptr;
   if (!elements)
