@@ -49,6 +49,6 @@ void ng::buildLowerToAffinePipeline(OpPassManager &pm) {
   pm.addPass(bufferization::createOneShotBufferizePass(options));
   bufferization::buildBufferDeallocationPipeline(pm, {});
   pm.addPass(createConvertBufferizationToMemRefPass());
-  pm.addPass(createConvertLinalgToAffineLoopsPass());
+  pm.addPass(createLinalgToAffinePass());
   pm.addPass(createCanonicalizerPass());
 }

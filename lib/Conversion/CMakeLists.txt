@@ -4,6 +4,7 @@ ng_add_component(NgToLinalg
   Linalg/ConvertToLinalg.cpp
   Linalg/Elementwise.cpp
   Linalg/LinalgBuilder.cpp
+  Linalg/LinalgToAffine.cpp
   Linalg/Movement.cpp
   Linalg/Reductions.cpp
   LINK NgDialect)

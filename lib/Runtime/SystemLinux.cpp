@@ -105,6 +105,10 @@ static std::string getUniquePath(const Descriptor &file) {
 }
 
 sys::SharedLibrary sys::SharedLibrary::openImage(std::span<const char> image) {
+  // Code is linked without libraries, and finds the math and conversion routines that it calls in
+  // the global scope. They are not there if the runtime itself was opened privately, as by Python.
+  static const SharedLibrary dependencies[] = {{"libm.so.6", RTLD_GLOBAL | RTLD_NODELETE},
+                                               {"libgcc_s.so.1", RTLD_GLOBAL | RTLD_NODELETE}};
   Descriptor file(check(memfd_create("ngdialect-model", MFD_CLOEXEC), "make a file for the code"));
   while (!image.empty())
     image = image.subspan(check(write(file.number, image.data(), image.size()), "copy the code"));

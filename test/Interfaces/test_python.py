@@ -100,3 +100,15 @@ def test_padding_beyond_a_whole_register_is_not_read():
     )
     x = np.ones((64, 8), np.float32)
     np.testing.assert_array_equal(model(x), [np.pad(x, [(3, 1), (0, 1)])[::2]])
+
+
+def test_f16_on_a_processor_that_converts_it_in_software():
+    model = ng.compile(
+        b"""func.func @main(%x: tensor<37xf16>) -> tensor<37xf16> {
+          %y = ng.multiply %x, %x : tensor<37xf16>
+          return %y : tensor<37xf16>
+        }""",
+        cpu="x86-64",
+    )
+    x = np.linspace(-3, 3, 37, dtype=np.float16)
+    np.testing.assert_array_equal(model(x), [x * x])

@@ -18,6 +18,17 @@ def ConvertToLinalgPass : Pass<"ng-convert-to-linalg"> {
   ];
 }
 
+def LinalgToAffinePass : Pass<"ng-linalg-to-affine"> {
+  let summary = "Turns linalg ops on buffers into affine loops";
+  let description = [{
+    Unlike upstream's pass, it gives `scf` loops to an op of dynamic shape within control flow, whose
+    sizes are no valid bounds for affine ones.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
 //===----------------------------------------------------------------------===//
 // The host program, which all compiling back ends share
 //===----------------------------------------------------------------------===//

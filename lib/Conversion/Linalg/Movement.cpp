@@ -98,6 +98,9 @@ static Value lowerReplaceSlice(ReplaceSliceOp op, LinalgBuilder &b) {
 
 static Value lowerConcat(ConcatOp op, LinalgBuilder &b) {
   auto inputs = llvm::map_to_vector(op.getInputs(), [&](Value input) { return b.lookUp(input); });
+  llvm::erase_if(inputs, isEmpty);
+  if (inputs.empty())
+    return b.make<tensor::EmptyOp>(b.getResultSizes(), b.getResultType().getElementType());
   return b.make<tensor::ConcatOp>(op.getAxis(), inputs);
 }
 
