@@ -19,7 +19,9 @@ add_library(NgCompilerLibrary SHARED
   OptMain.cpp
   UnusedLLVM.cpp)
 set_target_properties(NgCompilerLibrary PROPERTIES OUTPUT_NAME ngdialect-compiler DEFINE_SYMBOL "")
-target_link_libraries(NgCompilerLibrary PUBLIC NgHeaders PRIVATE NgCompiler NgFormats NgInterpreter NgStaticMLIR)
+target_link_libraries(NgCompilerLibrary
+  PUBLIC NgHeaders
+  PRIVATE NgCompiler NgFormats NgInterpreter NgStaticMLIR)
 target_link_options(NgCompilerLibrary PRIVATE
   LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_precompile_headers(NgCompilerLibrary REUSE_FROM NgPrecompiled)

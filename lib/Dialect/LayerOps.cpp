@@ -1,4 +1,4 @@
-//===- LayerOps.cpp - Softmax, attention and normalization-----------------===//
+//===- LayerOps.cpp - Softmax, attention and normalization ----------------===//
 
 #include "ngdialect/Dialect/GraphBuilder.h"
 

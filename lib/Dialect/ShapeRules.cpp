@@ -40,6 +40,15 @@ std::optional<int64_t> ng::getKnownRank(Value tensor) {
   return std::nullopt;
 }
 
+bool ng::hasRankedOperands(Operation *op) {
+  return llvm::none_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>);
+}
+
+bool ng::hasKnownRanks(Operation *op) {
+  return hasRankedOperands(op) &&
+         llvm::none_of(op->getResultTypes(), llvm::IsaPred<UnrankedTensorType>);
+}
+
 bool ng::areCompatibleTensors(TypeRange lhs, TypeRange rhs) {
   return llvm::equal(lhs, rhs, [](Type a, Type b) {
     return getElementTypeOrSelf(a) == getElementTypeOrSelf(b) &&

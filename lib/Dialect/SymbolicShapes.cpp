@@ -248,8 +248,7 @@ SymbolicShape SymbolicShapes::computeTensor(Value tensor) {
 
   ShapeRules rules(tensor.getContext());
   auto op = tensor.getDefiningOp<ShapeRulesOpInterface>();
-  if (!op || failed(rules.read(op)) ||
-      llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+  if (!op || failed(rules.read(op)) || !hasRankedOperands(op))
     return shape;
   const ShapeRules::Result &result = rules.getResults()[cast<OpResult>(tensor).getResultNumber()];
   return llvm::map_to_vector(*result.shape,

@@ -11,3 +11,6 @@ add_library(NgDriver STATIC
   Tensor.cpp)
 set_target_properties(NgDriver PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CMAKE_DL_LIBS} ${NG_LIBZIP})
+
+# What it opens at run time.
+add_dependencies(NgDriver NgCompilerLibrary NgOneDnnModule)

@@ -23,7 +23,7 @@ static const KernelTable &getKernels() {
 
 std::optional<Primitive> Primitive::find(Operation *op) {
   const Kernel *kernel = getKernels().lookup(op);
-  if (!kernel || llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+  if (!kernel || !hasRankedOperands(op))
     return std::nullopt;
   Primitive primitive(op, *kernel);
   if (failed(primitive.rules.read(op)))

@@ -17,8 +17,7 @@ void ng::decomposeAll(Operation *root, function_ref<bool(Operation *)> shouldExp
   for (bool changed = true; changed;) {
     changed = false;
     root->walk([&](DecomposableOpInterface op) {
-      if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>) ||
-          !shouldExpand(op))
+      if (!hasRankedOperands(op) || !shouldExpand(op))
         return;
       decompose(rewriter, op);
       changed = true;

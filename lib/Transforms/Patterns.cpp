@@ -11,11 +11,6 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-bool ng::hasKnownRanks(Operation *op) {
-  return llvm::none_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
-                       llvm::IsaPred<UnrankedTensorType>);
-}
-
 LogicalResult ng::detail::NamedPattern::matchAndRewrite(Operation *op,
                                                         PatternRewriter &rewriter) const {
   if (!hasKnownRanks(op))

@@ -21,8 +21,8 @@ def ConvertToLinalgPass : Pass<"ng-convert-to-linalg"> {
 def LinalgToAffinePass : Pass<"ng-linalg-to-affine"> {
   let summary = "Turns linalg ops on buffers into affine loops";
   let description = [{
-    Unlike upstream's pass, it gives `scf` loops to an op of dynamic shape within control flow, whose
-    sizes are no valid bounds for affine ones.
+    Unlike upstream's pass, it gives `scf` loops to an op of dynamic shape within control flow,
+    whose sizes are no valid bounds for affine ones.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
@@ -37,8 +37,9 @@ def PlanMemoryPass : Pass<"ng-plan-memory", "::mlir::func::FuncOp"> {
   let summary = "Places a host program's buffers in one arena";
   let description = [{
     Replaces each `ng_host.alloc` by a view of the arena. Buffers that are never live together share
-    memory. Those of static size come first, at constant offsets. The others follow in slots, each as
-    large as its largest tenant, which the program works out from its inputs' sizes when it starts.
+    memory. Those of static size come first, at constant offsets. The others follow in slots, each
+    as large as its largest tenant, which the program works out from its inputs' sizes when it
+    starts.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
@@ -67,8 +68,8 @@ def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::fu
   let description = [{
     Narrow floats are widened to `f32`. A transposed convolution becomes one for each phase of its
     stride, so that no zeros are multiplied. Other data dilation, and cropping, become an `ng.pad`.
-    A vector's product with constant weights becomes a batch of products
-    with panels of them, which the kernel can read from start to end.
+    A vector's product with constant weights becomes a batch of products with panels of them, which
+    the kernel can read from start to end.
   }];
   let options = [Ng_CpuOption];
   let dependentDialects = ["::mlir::ng::NgDialect"];
@@ -87,10 +88,10 @@ def CpuToHostPass : Pass<"ng-cpu-to-host", "::mlir::ModuleOp"> {
   let summary = "Splits a fused model into a host program and its kernels";
   let description = [{
     Tensors become buffers, and fusions become launches or library calls. Each distinct kernel is a
-    function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views, the
-    inputs of a contiguous concat are computed in its buffer, and results in the caller's. Elementwise
-    and row kernels, residual sums and `ng.replace_slice` work in place on a buffer that nothing reads later,
-    which is never an input or a constant.
+    function of `ng` ops in the nested module `@kernels`. Reshapes and contiguous slices are views,
+    the inputs of a contiguous concat are computed in its buffer, and results in the caller's.
+    Elementwise and row kernels, residual sums and `ng.replace_slice` work in place on a buffer that
+    nothing reads later, which is never an input or a constant.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::ng::host::HostDialect"];
 }
@@ -101,8 +102,8 @@ def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
     Each element is computed where it is used, so there are no intermediate buffers. It is placed in
     the outermost loop that its indices allow, so a row's statistic is computed once for the row.
 
-    A tensor argument becomes a flat buffer followed by its dynamic sizes, and the results become the
-    last buffers. That of a `tensor.insert_slice` already holds the destination. Loops count
+    A tensor argument becomes a flat buffer followed by its dynamic sizes, and the results become
+    the last buffers. That of a `tensor.insert_slice` already holds the destination. Loops count
     from zero in steps of one. One without results is parallel, and one with results is a reduction.
   }];
   let dependentDialects = [
@@ -163,8 +164,8 @@ def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
 def CpuKernelAbiPass : Pass<"ng-cpu-kernel-abi", "::mlir::func::FuncOp"> {
   let summary = "Gives a tiled kernel the signature of an NgKernel";
   let description = [{
-    Arguments are loaded from an array of words, the `scf.forall` becomes a loop over a range of work
-    items, and their total is returned.
+    Arguments are loaded from an array of words, the `scf.forall` becomes a loop over a range of
+    work items, and their total is returned.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"

@@ -1,4 +1,4 @@
-//===- LayerOps.td - Normalizations and recurrent layers ------------------===//
+//===- LayerOps.td - Attention, normalizations and recurrent layers -------===//
 
 #ifndef NGDIALECT_DIALECT_LAYEROPS_TD
 #define NGDIALECT_DIALECT_LAYEROPS_TD

@@ -128,6 +128,10 @@ private:
 /// The rank of a tensor, if it is known.
 std::optional<int64_t> getKnownRank(Value tensor);
 
+/// Whether the ranks of all operands are known, and with the second, those of the results too.
+bool hasRankedOperands(Operation *op);
+bool hasKnownRanks(Operation *op);
+
 /// Whether the types could describe the same tensors.
 bool areCompatibleTensors(TypeRange lhs, TypeRange rhs);
 

@@ -10,6 +10,8 @@
 #ifndef NGDIALECT_TRANSFORMS_PATTERNS_H
 #define NGDIALECT_TRANSFORMS_PATTERNS_H
 
+#include "ngdialect/Dialect/ShapeRules.h"
+
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::ng {
@@ -66,9 +68,6 @@ void applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> popu
 /// Replaces the results of `op`, with a cast where a value's type is only compatible. Succeeds, so
 /// that a pattern can end with it.
 LogicalResult replaceWithCast(PatternRewriter &rewriter, Operation *op, ValueRange values);
-
-/// Whether the ranks of all operands and results are known.
-bool hasKnownRanks(Operation *op);
 
 /// Remarks that the rewrite `name` was made at `loc`, or why it was not.
 void remarkApplied(Location loc, StringRef name, const Twine &what = "");

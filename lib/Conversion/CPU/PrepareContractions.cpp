@@ -146,8 +146,7 @@ struct CpuPrepareContractionsPass final
     if (!target)
       return signalPassFailure();
     getOperation().walk([&](Operation *op) {
-      if (!isa<ConvolutionOp, DotOp>(op) ||
-          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+      if (!isa<ConvolutionOp, DotOp>(op) || !hasKnownRanks(op))
         return;
       widenNarrowFloats(op);
       if (auto dot = dyn_cast<DotOp>(op))

@@ -200,8 +200,7 @@ public:
 
   LogicalResult matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                                 ConversionPatternRewriter &rewriter) const override {
-    if (llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
-                     llvm::IsaPred<UnrankedTensorType>))
+    if (!hasKnownRanks(op))
       return rewriter.notifyMatchFailure(op, "a rank is unknown");
     LinalgBuilder builder(op, operands, *getTypeConverter(), rewriter);
     SmallVector<Value> results = lowering(op, builder);

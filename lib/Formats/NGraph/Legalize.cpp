@@ -154,7 +154,7 @@ static LogicalResult expand(IRRewriter &rewriter, Operation *op) {
     rewriter.replaceOp(op, b.make<ConstantOp>(cast<ElementsAttr>(constant.getValue())));
   } else if (Value result = expandStaticOp(b, op)) {
     rewriter.replaceOp(op, result);
-  } else if (composite && llvm::none_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>)) {
+  } else if (composite && hasRankedOperands(op)) {
     decompose(rewriter, composite);
   } else {
     return failure();

@@ -60,7 +60,7 @@ void SizeChecker::requireSameShape(Operation *op, Value expected, Value actual, 
 }
 
 void SizeChecker::check(Operation *op) {
-  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<UnrankedTensorType>))
+  if (!hasRankedOperands(op))
     return;
   if (isa<ShapeRulesOpInterface>(op)) {
     ShapeRules rules(op->getContext());
