@@ -18,6 +18,7 @@ ng_add_component(NgToHost
   LINK NgDialect NgHostDialect NgToLinalg NgTransforms)
 
 ng_add_component(NgToCpu
+  CPU/Bf16AsBits.cpp
   CPU/BlockSums.cpp
   CPU/CoalesceLoops.cpp
   CPU/CpuTarget.cpp

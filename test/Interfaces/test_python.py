@@ -112,3 +112,24 @@ def test_f16_on_a_processor_that_converts_it_in_software():
     )
     x = np.linspace(-3, 3, 37, dtype=np.float16)
     np.testing.assert_array_equal(model(x), [x * x])
+
+
+@pytest.mark.parametrize("cpu", ["native", "x86-64-v3"])
+def test_bf16_tails_and_padding(cpu):
+    model = ng.compile(
+        b"""func.func @main(%x: tensor<?xbf16>) -> tensor<?xbf16> {
+          %one = ng.constant dense<1.0> : tensor<bf16>
+          %y = ng.negative %x : tensor<?xbf16>
+          %z = ng.pad %y, %one below [1] above [0] interior [0]
+              : (tensor<?xbf16>, tensor<bf16>) -> tensor<?xbf16>
+          return %z : tensor<?xbf16>
+        }""",
+        cpu=cpu,
+    )
+
+    def to_bits(values):
+        return (np.float32(values).view(np.uint32) >> 16).astype(np.uint16)
+
+    x = np.arange(1, 38)
+    (result,) = model(to_bits(x).view("V2"))
+    np.testing.assert_array_equal(result.view(np.uint16), to_bits([1, *-x]))

@@ -165,6 +165,9 @@ class Graph:
         element = element or operands[0].element
         bound = max(x.bound for x in operands) if bound is None else bound
         is_exact = is_exact and all(x.is_exact for x in operands)
+        # Rounding decides whether a sum that cancels is zero, and so if its product with inf is NaN.
+        if self.has_special_values and op in ("dot", "multiply"):
+            require(all(x.is_exact for x in operands))
         require(math.prod(shape) <= MAX_ELEMENTS)
         require(bound <= (2000 if element == "f16" else 1e6) or "f" not in element)
         if "f" not in element:

@@ -161,6 +161,14 @@ def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
   ];
 }
 
+def CpuBf16AsBitsPass : Pass<"ng-cpu-bf16-as-bits", "::mlir::func::FuncOp"> {
+  let summary = "Gives `bf16` values the type `i16`";
+  let description = [{
+    After `arith-expand` has spelled out its conversions, a kernel only moves them. LLVM would still
+    do some of that through `f32`, by calling a routine that many systems lack.
+  }];
+}
+
 def CpuKernelAbiPass : Pass<"ng-cpu-kernel-abi", "::mlir::func::FuncOp"> {
   let summary = "Gives a tiled kernel the signature of an NgKernel";
   let description = [{

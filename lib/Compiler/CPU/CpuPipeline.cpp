@@ -51,14 +51,14 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
   kernel.addPass(createCpuVectorizePass({options.cpu}));
   kernel.addPass(createCpuBlockSumsPass());
   kernel.addPass(createCpuExpandMathPass());
+  kernel.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
+  kernel.addPass(createCpuBf16AsBitsPass());
   kernel.addPass(createCpuKernelAbiPass());
 }
 
 static void addLoweringToLLVM(OpPassManager &pm) {
   pm.addPass(createLowerAffinePass());
-  arith::ArithExpandOpsPassOptions expansion;
-  expansion.includeBf16 = true;
-  pm.addPass(arith::createArithExpandOpsPass(expansion));
+  pm.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createHostToLLVMPass());
   // What LLVM has no intrinsic for becomes calls, which are made lane by lane.
