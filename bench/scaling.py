@@ -6,7 +6,6 @@ the graph's depth would crash.
 
 import resource
 import subprocess
-
 import tempfile
 import time
 from pathlib import Path

@@ -165,7 +165,7 @@ class Graph:
         element = element or operands[0].element
         bound = max(x.bound for x in operands) if bound is None else bound
         is_exact = is_exact and all(x.is_exact for x in operands)
-        # Rounding decides whether a sum that cancels is zero, and so if its product with inf is NaN.
+        # Rounding decides whether a sum that cancels is zero, and so if inf times it is NaN.
         if self.has_special_values and op in ("dot", "multiply"):
             require(all(x.is_exact for x in operands))
         require(math.prod(shape) <= MAX_ELEMENTS)
