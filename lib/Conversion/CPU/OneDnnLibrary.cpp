@@ -21,6 +21,8 @@ namespace json = llvm::json;
 constexpr int64_t kMinMultiplicationCount = 8192;
 constexpr size_t kMaxPostOpCount = 8;
 constexpr int64_t kMaxBatchRank = 4;
+/// JSON has no infinity, but this becomes one as a `float`.
+constexpr double kInfinity = std::numeric_limits<double>::max();
 
 namespace {
 /// For each of oneDNN's dimensions, the axes of a tensor that it merges. None means a size of 1.
@@ -41,6 +43,7 @@ public:
 
 private:
   std::optional<View> findView(Value value, const Dimensions &dimensions);
+  bool liesLikeResult(const View &view) const;
   json::Value describe(const View &view);
   bool addOperand(StringRef key, const std::optional<View> &view);
 
@@ -114,6 +117,12 @@ std::optional<View> CallBuilder::findView(Value value, const Dimensions &dimensi
   return view;
 }
 
+bool CallBuilder::liesLikeResult(const View &view) const {
+  return getRank(view.buffer) == std::ssize(resultDimensions) &&
+         llvm::equal(view.dimensions, resultDimensions,
+                     [&](auto &own, auto &axes) { return own == getRealAxes(view.buffer, axes); });
+}
+
 json::Value CallBuilder::describe(const View &view) {
   json::Object description{{"word", call.words.size()}};
   call.words.push_back({view.buffer});
@@ -123,7 +132,9 @@ json::Value CallBuilder::describe(const View &view) {
     if (ShapedType::isDynamic(size))
       call.words.push_back({view.buffer, getAxisRange(axis, axis + 1)});
   }
-  for (ArrayRef<int64_t> axes : view.dimensions)
+  // A convolution's fast kernels know their layout by all its strides, even those of unit axes.
+  bool keepsUnitAxes = llvm::any_of(group, llvm::IsaPred<ConvolutionOp>) && liesLikeResult(view);
+  for (ArrayRef<int64_t> axes : keepsUnitAxes ? resultDimensions : view.dimensions)
     dimensions.push_back(json::Array(axes));
   description["shape"] = std::move(shape);
   description["dimensions"] = std::move(dimensions);
@@ -212,7 +223,7 @@ bool CallBuilder::addConvolution(ConvolutionOp op) {
 
 bool CallBuilder::addActivation(StringRef algorithm, double alpha, double beta) {
   postOps.push_back(json::Object{{"activation", algorithm}, {"alpha", alpha}, {"beta", beta}});
-  return std::isfinite(float(alpha)) && std::isfinite(float(beta));
+  return std::isfinite(alpha) && std::isfinite(beta);
 }
 
 bool CallBuilder::addBinary(Operation *op, StringRef algorithm, Value input) {
@@ -251,13 +262,14 @@ bool CallBuilder::addBinary(Operation *op, StringRef algorithm, Value input) {
 }
 
 bool CallBuilder::addPostOp(Operation *op, Value input) {
-  // oneDNN's sigmoid turns a NaN into a number, and its exact GELU an infinity into a NaN.
+  // oneDNN's sigmoid turns a NaN into a number, and its exact GELU an infinity into a NaN. Some of
+  // its kernels compute a ReLU as `x * 0` below zero, which is NaN for NaN and minus infinity.
   return postOps.size() < kMaxPostOpCount &&
          TypeSwitch<Operation *, bool>(op)
              .Case([&](AddOp) { return addBinary(op, "add", input); })
              .Case([&](SubtractOp) { return addBinary(op, "subtract", input); })
              .Case([&](MultiplyOp) { return addBinary(op, "multiply", input); })
-             .Case([&](ReluOp) { return addActivation("relu"); })
+             .Case([&](ReluOp) { return addActivation("clip", 0, kInfinity); })
              .Case([&](LeakyReluOp op) {
                return op.getAlpha() != 0 && addActivation("relu", op.getAlpha());
              })
