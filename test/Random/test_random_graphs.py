@@ -5,6 +5,8 @@ Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds.
 
 import os
 import platform
+import tempfile
+from collections.abc import Iterator
 
 import ngdialect as ng
 import numpy as np
@@ -15,6 +17,14 @@ FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:300").split(":"))
 BACKENDS = ["cpu"]
 # Narrower vectors give other loops and tails. Any x86 server of the last ten years has AVX2.
 CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
+    """Each compilation lists the cache, and `tmp_path` its siblings, so both slow a long run."""
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("XDG_CACHE_HOME", folder)
+        yield
 
 
 def find_fault(program, backend, seed):
