@@ -64,6 +64,11 @@ target_precompile_headers(NgPrecompiled PRIVATE
 target_compile_options(NgPrecompiled PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
+# A plugin for clang-tidy, whose process supplies Clang. Only `./dev lint` builds it.
+add_library(NgTidyScope MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/cmake/TidyScope.cpp)
+set_target_properties(NgTidyScope PROPERTIES OUTPUT_NAME tidy-scope)
+target_link_libraries(NgTidyScope PRIVATE NgMLIRHeaders)
+
 add_custom_target(NgGenerated)
 
 # ng_add_component(<name> <source>... [LINK <target>...])
