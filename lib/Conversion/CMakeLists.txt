@@ -1,6 +1,7 @@
 ng_tablegen(Conversion/Passes.td Conversion/Passes.h.inc -gen-pass-decls -name=NgConversion)
 
 ng_add_component(NgToLinalg
+  Linalg/Accumulation.cpp
   Linalg/ConvertToLinalg.cpp
   Linalg/Elementwise.cpp
   Linalg/LinalgBuilder.cpp

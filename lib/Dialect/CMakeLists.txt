@@ -10,6 +10,7 @@ ng_tablegen(Dialect/NgOps.td Dialect/NgOps.h.inc -gen-op-decls)
 ng_tablegen(Dialect/NgOps.td Dialect/NgOps.cpp.inc -gen-op-defs)
 
 ng_add_component(NgDialect
+  AccumulationOps.cpp
   Bytecode.cpp
   Elements.cpp
   ElementwiseOps.cpp

@@ -28,6 +28,14 @@ LogicalResult SelectOp::inferShapes(Adaptor op, ShapeRules &rules) {
                          rules.getElementType({op.getOnTrue(), op.getOnFalse()}));
 }
 
+LogicalResult BitcastOp::inferShapes(Adaptor op, ShapeRules &rules) {
+  Type from = ng::getElementType(op.getInput()), to = op.getElementType();
+  if (!from.isIntOrFloat() || !to.isIntOrFloat() ||
+      from.getIntOrFloatBitWidth() != to.getIntOrFloatBitWidth())
+    return rules.fail("the element types must have the same width");
+  return rules.addResult(rules.getShape(op.getInput()), to);
+}
+
 LogicalResult ConvertOp::inferShapes(Adaptor op, ShapeRules &rules) {
   return rules.addResult(rules.getShape(op.getInput()), op.getElementType());
 }

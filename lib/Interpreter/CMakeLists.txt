@@ -1,4 +1,5 @@
 ng_add_component(NgInterpreter
+  AccumulationKernels.cpp
   ElementwiseKernels.cpp
   Interpreter.cpp
   MovementKernels.cpp

@@ -52,6 +52,7 @@ private:
   DenseMap<TypeID, Kernel> kernels;
 };
 
+void addAccumulationKernels(KernelTable &table);
 void addElementwiseKernels(KernelTable &table);
 void addMovementKernels(KernelTable &table);
 void addReductionKernels(KernelTable &table);

@@ -20,6 +20,10 @@ static void runReshape(ReshapeOp, KernelCall &call) {
   call.getResult() = call.tensors[0].reshape(call.getResult().getShape());
 }
 
+static void runBitcast(BitcastOp, KernelCall &call) {
+  llvm::copy(call.tensors[0].getBytes(), call.getResult().getData());
+}
+
 static void runBroadcast(BroadcastOp op, KernelCall &call) {
   const Tensor &result = call.getResult();
   copyElements(View(call.tensors[0]).broadcast(result.getShape(), op.getAxes()), result);
@@ -113,6 +117,7 @@ static void runGatherElements(GatherElementsOp op, KernelCall &call) {
 void ng::addMovementKernels(KernelTable &table) {
   table.add(runTranspose);
   table.add(runReshape);
+  table.add(runBitcast);
   table.add(runBroadcast);
   table.add(runIota);
   table.add(runSlice);

@@ -12,6 +12,7 @@ using namespace mlir::ng;
 static const KernelTable &getKernels() {
   static const KernelTable table = [] {
     KernelTable table;
+    addAccumulationKernels(table);
     addElementwiseKernels(table);
     addMovementKernels(table);
     addReductionKernels(table);

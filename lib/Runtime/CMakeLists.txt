@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 
 # Apart from the library so that tests can reach what it hides.
 add_library(NgRuntimeObjects OBJECT
+  Accumulation.cpp
   Artifact.cpp
   Builtin.cpp
   Context.cpp

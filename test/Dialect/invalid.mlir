@@ -556,3 +556,27 @@ func.func private @dims_count(tensor<2x3xf32> {ng.dims = ["n"]})
 
 // expected-error @+1 {{unknown attribute 'ng.nmae'}}
 func.func private @unknown_attribute(tensor<2x3xf32> {ng.nmae = "x"})
+
+// -----
+
+func.func @scatter_widths(%x: tensor<4x2xf32>, %rows: tensor<3xi64>, %updates: tensor<3x1xf32>) {
+  // expected-error @+1 {{updates}}
+  %0 = ng.scatter %x, %rows, %updates : (tensor<4x2xf32>, tensor<3xi64>, tensor<3x1xf32>) -> tensor<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @cumulate_narrow_floats(%x: tensor<1x4x1xf16>) {
+  // expected-error @+1 {{cannot combine f16 or bf16}}
+  %0 = ng.cumulate sum %x : tensor<1x4x1xf16> -> tensor<1x4x1xf16>
+  return
+}
+
+// -----
+
+func.func @bitcast_widths(%x: tensor<4xf32>) {
+  // expected-error @+1 {{the element types must have the same width}}
+  %0 = ng.bitcast %x : tensor<4xf32> -> tensor<4xi64>
+  return
+}

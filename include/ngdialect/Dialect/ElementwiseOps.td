@@ -113,6 +113,14 @@ def Ng_ConvertOp : Ng_ElementwiseOp<"convert", "Changes the element type", [], "
   let hasFolder = 1;
 }
 
+def Ng_BitcastOp : Ng_ElementwiseOp<"bitcast", "Reads the same bits as another type", [], ""> {
+  let description = "The two element types have the same width.";
+  let arguments = (ins Ng_NumberTensor:$input, TypeAttr:$element_type);
+  let results = (outs Ng_NumberTensor:$result);
+  let assemblyFormat =
+      "$input attr-dict `:` type($input) `->` custom<TypeOfElements>(type($result), $element_type)";
+}
+
 //===----------------------------------------------------------------------===//
 // Composites
 //===----------------------------------------------------------------------===//

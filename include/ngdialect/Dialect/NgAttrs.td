@@ -21,6 +21,13 @@ def Ng_RoundMode : I32EnumAttr<"RoundMode", "rounding mode", [
   I32EnumAttrCase<"Up", 7, "up">,
   I32EnumAttrCase<"Down", 8, "down">]>;
 
+// On booleans, `max` is "or" and `min` is "and".
+def Ng_Combiner : I32EnumAttr<"Combiner", "way to combine two elements", [
+  I32EnumAttrCase<"Sum", 0, "sum">,
+  I32EnumAttrCase<"Product", 1, "product">,
+  I32EnumAttrCase<"Max", 2, "max">,
+  I32EnumAttrCase<"Min", 3, "min">]>;
+
 def Ng_BorderMode : I32EnumAttr<"BorderMode", "border mode", [
   I32EnumAttrCase<"Edge", 1, "edge">,
   I32EnumAttrCase<"Reflect", 2, "reflect">,

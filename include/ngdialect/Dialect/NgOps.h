@@ -17,9 +17,6 @@ namespace mlir::ng {
 
 class GraphBuilder;
 
-/// How a reduction combines two elements. On booleans, Max is `or` and Min is `and`.
-enum class Combiner { Sum, Product, Max, Min };
-
 /// An op that has a static `inferShapes`; see ShapeRules.
 template <typename ConcreteType>
 class InferShapes : public OpTrait::TraitBase<ConcreteType, InferShapes> {};

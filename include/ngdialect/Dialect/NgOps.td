@@ -3,6 +3,7 @@
 #ifndef NGDIALECT_DIALECT_NGOPS_TD
 #define NGDIALECT_DIALECT_NGOPS_TD
 
+include "ngdialect/Dialect/AccumulationOps.td"
 include "ngdialect/Dialect/ElementwiseOps.td"
 include "ngdialect/Dialect/LayerOps.td"
 include "ngdialect/Dialect/MovementOps.td"

@@ -44,6 +44,7 @@ StorageTypeConverter::StorageTypeConverter() {
 void ng::populateToLinalgPatterns(const StorageTypeConverter &converter,
                                   RewritePatternSet &patterns) {
   LoweringTable table(converter, patterns);
+  addAccumulationLowerings(table);
   addElementwiseLowerings(table);
   addMovementLowerings(table);
   addReductionLowerings(table);

@@ -132,6 +132,13 @@ static Value lowerConvert(ConvertOp op, LinalgBuilder &b) {
       op, b, [&](ScalarBuilder &b, ValueRange x) { return b.convert(x[0], op.getElementType()); });
 }
 
+static Value lowerBitcast(BitcastOp op, LinalgBuilder &b) {
+  Type type = getStorageType(op.getElementType());
+  return mapElements(op, b, [&](OpBuilder &builder, ValueRange x) {
+    return builder.createOrFold<arith::BitcastOp>(op.getLoc(), type, x[0]);
+  });
+}
+
 static Value lowerSelect(SelectOp op, LinalgBuilder &b) {
   return mapElements(op, b, [&](OpBuilder &builder, ValueRange x) {
     ScalarBuilder b(op.getLoc(), builder, builder.getI1Type());
@@ -187,6 +194,7 @@ void ng::addElementwiseLowerings(LoweringTable &table) {
     table.add(name, [function](Operation *op, LinalgBuilder &b) {
       return SmallVector<Value>{lowerElementwise(op, b, function)};
     });
+  table.add(lowerBitcast);
   table.add(lowerConvert);
   table.add(lowerSelect);
 }

@@ -14,6 +14,21 @@ using namespace mlir::ng;
 // ScalarBuilder
 //===----------------------------------------------------------------------===//
 
+arith::AtomicRMWKind ScalarBuilder::getReductionKind(Combiner combiner) const {
+  using Kind = arith::AtomicRMWKind;
+  switch (combiner) {
+  case Combiner::Sum:
+    return isFloat() ? Kind::addf : Kind::addi;
+  case Combiner::Product:
+    return isFloat() ? Kind::mulf : Kind::muli;
+  case Combiner::Max:
+    return isFloat() ? Kind::maxnumf : isUnsigned() ? Kind::maxu : Kind::maxs;
+  case Combiner::Min:
+    return isFloat() ? Kind::minnumf : isUnsigned() ? Kind::minu : Kind::mins;
+  }
+  llvm_unreachable("unknown combiner");
+}
+
 Type ScalarBuilder::getComputeType() const {
   return isa<Float16Type, BFloat16Type>(elementType) ? Float32Type::get(getContext())
                                                      : getStorageType(elementType);

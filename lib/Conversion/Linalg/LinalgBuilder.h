@@ -25,6 +25,7 @@ public:
   bool isFloat() const { return isa<FloatType>(elementType); }
   bool isUnsigned() const { return elementType.isUnsignedInteger() || elementType.isInteger(1); }
   Type getElementType() const { return elementType; }
+  arith::AtomicRMWKind getReductionKind(Combiner combiner) const;
 
   /// The type in which arithmetic is done: `f32` for narrow floats, and else the storage type.
   Type getComputeType() const;
@@ -115,6 +116,7 @@ private:
   RewritePatternSet &patterns;
 };
 
+void addAccumulationLowerings(LoweringTable &table);
 void addElementwiseLowerings(LoweringTable &table);
 void addMovementLowerings(LoweringTable &table);
 void addReductionLowerings(LoweringTable &table);

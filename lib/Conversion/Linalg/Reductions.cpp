@@ -7,21 +7,6 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static arith::AtomicRMWKind getReductionKind(ScalarBuilder &b, Combiner combiner) {
-  using Kind = arith::AtomicRMWKind;
-  switch (combiner) {
-  case Combiner::Sum:
-    return b.isFloat() ? Kind::addf : Kind::addi;
-  case Combiner::Product:
-    return b.isFloat() ? Kind::mulf : Kind::muli;
-  case Combiner::Max:
-    return b.isFloat() ? Kind::maxnumf : b.isUnsigned() ? Kind::maxu : Kind::maxs;
-  case Combiner::Min:
-    return b.isFloat() ? Kind::minnumf : b.isUnsigned() ? Kind::minu : Kind::mins;
-  }
-  llvm_unreachable("unknown combiner");
-}
-
 /// The result over no elements.
 static Value buildIdentity(ScalarBuilder &b, Combiner combiner) {
   if (b.isFloat() && combiner == Combiner::Max)
@@ -30,7 +15,7 @@ static Value buildIdentity(ScalarBuilder &b, Combiner combiner) {
     return b.constant(INFINITY);
   if (b.getElementType().isInteger(1))
     return b.constant(combiner == Combiner::Min);
-  return arith::getIdentityValue(getReductionKind(b, combiner), b.getComputeType(), b, b.getLoc());
+  return arith::getIdentityValue(b.getReductionKind(combiner), b.getComputeType(), b, b.getLoc());
 }
 
 /// Lets a product and the sum that it is added to become one fused operation. This is allowed only
@@ -44,7 +29,7 @@ static Value allowContraction(Value value) {
 }
 
 static Value buildProduct(ScalarBuilder &b, Value lhs, Value rhs) {
-  return allowContraction(arith::getReductionOp(getReductionKind(b, Combiner::Product), b,
+  return allowContraction(arith::getReductionOp(b.getReductionKind(Combiner::Product), b,
                                                 b.getLoc(), b.toComputeType(lhs),
                                                 b.toComputeType(rhs)));
 }
@@ -56,7 +41,7 @@ static Value reduce(LinalgBuilder &b, ScalarBuilder &scalars, Combiner combiner,
   Type type = scalars.getElementType();
   auto accumulate = [&](OpBuilder &builder, ValueRange arguments) {
     ScalarBuilder s(b.getLoc(), builder, type);
-    Value total = arith::getReductionOp(getReductionKind(s, combiner), s, s.getLoc(),
+    Value total = arith::getReductionOp(s.getReductionKind(combiner), s, s.getLoc(),
                                         arguments.back(), term(s, arguments.drop_back()));
     return SmallVector<Value>{combiner == Combiner::Sum ? allowContraction(total) : total};
   };

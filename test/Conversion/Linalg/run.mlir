@@ -57,5 +57,18 @@ func.func @main() {
   %logits = ng.log %odds : tensor<2xf32>
   %shares = ng.softmax %logits axes [0] : (tensor<2xf32>) -> tensor<?xf32>
   call @print(%shares) : (tensor<?xf32>) -> ()
+
+  // CHECK-NEXT: {{^1$}}
+  // CHECK-NEXT: {{^6$}}
+  // CHECK-NEXT: {{^38$}}
+  // CHECK-NEXT: {{^42$}}
+  %column = ng.reshape %image [4, 1] : tensor<1x1x4xf32> -> tensor<4x1xf32>
+  %rows = ng.constant dense<[2, 4, 2]> : tensor<3xi64>
+  %updates = ng.constant dense<[[10.0], [7.0], [20.0]]> : tensor<3x1xf32>
+  %updated = ng.scatter sum %column, %rows, %updates : (tensor<4x1xf32>, tensor<3xi64>, tensor<3x1xf32>) -> tensor<4x1xf32>
+  %sequence = ng.reshape %updated [1, 4, 1] : tensor<4x1xf32> -> tensor<1x4x1xf32>
+  %totals = ng.cumulate sum %sequence : tensor<1x4x1xf32> -> tensor<1x4x1xf32>
+  %flat = ng.reshape %totals [4] : tensor<1x4x1xf32> -> tensor<?xf32>
+  call @print(%flat) : (tensor<?xf32>) -> ()
   return
 }
