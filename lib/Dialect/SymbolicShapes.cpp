@@ -130,8 +130,8 @@ static bool needsAnalysis(Value value) {
   return type ? !type.hasStaticShape() : value.getType().isIndex();
 }
 
-/// The values that flow into `value` across a region's boundary or a cast. A loop keeps the shapes
-/// of the tensors that it carries.
+/// The values that flow into `value` across a region's boundary or a cast. An `scf.for` keeps the
+/// shapes of the tensors that it carries, and an `scf.while` need not.
 static SmallVector<Value, 2> getForwardedValues(Value value) {
   using Values = SmallVector<Value, 2>;
   bool isTensor = isa<TensorType>(value.getType());
@@ -142,10 +142,6 @@ static SmallVector<Value, 2> getForwardedValues(Value value) {
       return {parent->getOperand(position)};
     if (auto loop = dyn_cast_if_present<scf::ForOp>(parent); loop && isTensor)
       return {loop.getTiedLoopInit(argument)->get()};
-    if (auto loop = dyn_cast_if_present<scf::WhileOp>(parent); loop && isTensor)
-      return {argument.getOwner() == loop.getBeforeBody()
-                  ? loop.getInits()[position]
-                  : loop.getConditionOp().getArgs()[position]};
     return {};
   }
   if (!isTensor)
@@ -154,7 +150,7 @@ static SmallVector<Value, 2> getForwardedValues(Value value) {
   return TypeSwitch<Operation *, Values>(value.getDefiningOp())
       .Case([&](FusionOp op) { return Values{op.getYieldedValues()[position]}; })
       .Case([&](scf::ForOp op) { return Values{op.getInitArgs()[position]}; })
-      .Case([&](scf::WhileOp op) { return Values{op.getConditionOp().getArgs()[position]}; })
+      .Case([&](arith::SelectOp op) { return Values{op.getTrueValue(), op.getFalseValue()}; })
       .Case([&](scf::IfOp op) {
         return Values{op.thenYield().getOperand(position), op.elseYield().getOperand(position)};
       })

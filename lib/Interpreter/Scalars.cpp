@@ -92,6 +92,10 @@ static Expected<Data> evaluateFromElements(Operation *op, ArrayRef<Datum> operan
   return Data{result};
 }
 
+static Expected<Data> evaluateChoice(Operation *, ArrayRef<Datum> operands) {
+  return Data{operands[getIndex(operands[0]) ? 1 : 2]};
+}
+
 /// Upstream folds a truncation only if it is exact.
 static Expected<Data> evaluateTruncF(Operation *op, ArrayRef<Datum> operands) {
   double value = cast<FloatAttr>(std::get<Attribute>(operands[0])).getValueAsDouble();
@@ -138,6 +142,9 @@ Evaluator ng::findScalarEvaluator(Operation *op) {
       .Case([](tensor::CastOp) { return evaluateCast; })
       .Case([](tensor::ExtractOp) { return evaluateExtract; })
       .Case([](tensor::FromElementsOp) { return evaluateFromElements; })
+      .Case([](arith::SelectOp op) {
+        return op.getCondition().getType().isInteger(1) ? evaluateChoice : nullptr;
+      })
       .Case([&](arith::TruncFOp) { return isOnScalars ? evaluateTruncF : nullptr; })
       .Default(isOnScalars ? evaluateByFolding : nullptr);
 }

@@ -39,13 +39,18 @@ private:
 };
 } // namespace
 
-char *Buffer::reserve(size_t byteCount) {
-  if (byteCount > capacity) {
-    // Releasing first keeps the peak down.
+char *Buffer::reserve(size_t byteCount, size_t keptCount) {
+  if (byteCount <= capacity)
+    return memory.get();
+  // Releasing first keeps the peak down. What is kept is being appended to, and doubling it keeps
+  // the total of all copies linear.
+  if (keptCount == 0)
     memory.reset();
-    memory = sys::allocate(byteCount);
-    capacity = memory ? byteCount : 0;
-  }
+  byteCount = std::max(byteCount, 2 * keptCount);
+  sys::Memory old = std::exchange(memory, sys::allocate(byteCount));
+  capacity = memory ? byteCount : 0;
+  if (memory && old)
+    std::memcpy(memory.get(), old.get(), keptCount);
   return memory.get();
 }
 
@@ -67,7 +72,8 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
              .getOutput = serve<&NgContext::provideOutput>,
              .launch = serve<&NgContext::launchKernel>,
              .callLibrary = serve<&NgContext::runLibraryStep>,
-             .fail = serve<&NgContext::refuseInputs>},
+             .fail = serve<&NgContext::refuseInputs>,
+             .reserve = serve<&NgContext::provideBlock>},
       model(model), options(options), profile(options.profile ? model.info.stepCount : 0) {
   for (const NgTensorInfo &info : model.artifact.inputs)
     bindings.push_back({nullptr, inputShapes.emplace_back(info.rank).data()});
@@ -147,11 +153,13 @@ void NgContext::run() {
 // What the host program calls
 //===----------------------------------------------------------------------===//
 
-void *NgContext::prepareMemory(void *memory, size_t byteCount) const {
+void *NgContext::prepareMemory(void *memory, size_t byteCount, size_t keptCount) const {
   if (!memory)
     throw Failure(NG_OUT_OF_MEMORY, "cannot allocate ", byteCount, " bytes");
   // All ones is a NaN in every floating-point type.
-  return options.poison ? std::memset(memory, 0xff, byteCount) : memory;
+  if (options.poison)
+    std::memset(static_cast<char *>(memory) + keptCount, 0xff, byteCount - keptCount);
+  return memory;
 }
 
 void *NgContext::provideArena(int64_t byteCount) {
@@ -159,6 +167,14 @@ void *NgContext::provideArena(int64_t byteCount) {
     throw Failure(NG_OUT_OF_MEMORY, "the size of the model's scratch memory overflows");
   size_t size = std::max<size_t>(byteCount, 1);
   return prepareMemory(arena.reserve(size), size);
+}
+
+void *NgContext::provideBlock(int64_t block, int64_t byteCount, int64_t keptCount) {
+  if (size_t(block) >= blocks.size())
+    blocks.resize(block + 1);
+  // A branch's result is given memory before the check that rejects a negative size.
+  size_t size = std::max<int64_t>(byteCount, 1);
+  return prepareMemory(blocks[block].reserve(size, keptCount), size, keptCount);
 }
 
 Buffer &NgContext::findUnboundBuffer(std::vector<Buffer> &buffers) const {

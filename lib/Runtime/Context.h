@@ -9,11 +9,11 @@
 
 namespace ngdialect {
 
-/// Memory that only grows, and does not keep its contents when it does.
+/// Memory that only grows.
 class Buffer {
 public:
-  /// Returns null if there is no memory.
-  char *reserve(size_t byteCount);
+  /// Keeps the first `keptCount` bytes. Returns null if there is no memory.
+  char *reserve(size_t byteCount, size_t keptCount = 0);
   bool contains(const void *address) const {
     return uintptr_t(address) - uintptr_t(memory.get()) < capacity;
   }
@@ -47,6 +47,7 @@ private:
 
   // What the host program calls.
   void *provideArena(int64_t byteCount);
+  void *provideBlock(int64_t block, int64_t byteCount, int64_t keptCount);
   void *provideOutput(int64_t output, const int64_t *shape);
   void launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments);
   bool runLibraryStep(int64_t step, const NgWord *arguments);
@@ -54,7 +55,7 @@ private:
 
   void checkBindings() const;
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
-  void *prepareMemory(void *memory, size_t byteCount) const;
+  void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
   NgStepProfile *getStepProfile(int64_t step) { return options.profile ? &profile[step] : nullptr; }
 
   const NgModel &model;
@@ -65,6 +66,7 @@ private:
   std::vector<NgTensor> outputs;
   std::vector<OutputStorage> outputStorage;
   ngdialect::Buffer arena;
+  std::vector<ngdialect::Buffer> blocks;
   /// One for each of the model's plans.
   std::vector<ngdialect::ModuleObject> libraryStates;
   std::vector<NgStepProfile> profile;

@@ -46,7 +46,9 @@ static LogicalResult verifySignature(func::FuncOp function) {
 static LogicalResult verifyOp(Operation *op) {
   bool isScalarArithmetic = isa_and_present<arith::ArithDialect>(op->getDialect()) &&
                             llvm::none_of(op->getResultTypes(), llvm::IsaPred<ShapedType>);
-  if (!isScalarArithmetic && !isa_and_present<NgDialect>(op->getDialect()) &&
+  // Canonicalization makes this of a branch that only passes tensors on.
+  bool isChoice = isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger(1);
+  if (!isScalarArithmetic && !isChoice && !isa_and_present<NgDialect>(op->getDialect()) &&
       !isa<func::ReturnOp, scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
            tensor::CastOp, tensor::DimOp, tensor::EmptyOp, tensor::ExtractOp,
            tensor::FromElementsOp>(op))

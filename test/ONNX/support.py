@@ -33,12 +33,12 @@ class Graph:
     An operand is a name, None if it is omitted, or else the value of a new initializer.
     """
 
-    def __init__(self, opset=23):
-        self.opset = opset
+    def __init__(self, opset=23, prefix=""):
+        self.opset, self.prefix = opset, prefix
         self.nodes, self.inputs, self.initializers = [], [], []
 
     def input(self, *dimensions, dtype=np.float32):
-        name = f"input{len(self.inputs)}"
+        name = f"{self.prefix}input{len(self.inputs)}"
         element_type = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self.inputs.append(helper.make_tensor_value_info(name, element_type, dimensions))
         return name
@@ -47,12 +47,12 @@ class Graph:
         if value is None or isinstance(value, str):
             return value or ""
         array = np.asarray(value, np.int64 if isinstance(value, list) else None)
-        name = f"constant{len(self.initializers)}"
+        name = f"{self.prefix}constant{len(self.initializers)}"
         self.initializers.append(numpy_helper.from_array(array, name))
         return name
 
     def add(self, op, *operands, outputs=1, **attributes):
-        name = f"{op.lower()}{len(self.nodes)}"
+        name = f"{self.prefix}{op.lower()}{len(self.nodes)}"
         results = [f"{name}.{position}" for position in range(outputs)]
         inputs = [self.operand(operand) for operand in operands]
         self.nodes.append(helper.make_node(op, inputs, results, name, **attributes))
@@ -79,7 +79,7 @@ class Given:
 
 
 def compile_model(model, backend="interpreter"):
-    return ngdialect.compile(model.SerializeToString(), backend)
+    return ngdialect.compile(model.SerializeToString(), backend, poison=True)
 
 
 def evaluate(model, *inputs):

@@ -164,9 +164,7 @@ BAD_NODES = {
     "axis -1 is given twice": lambda g, x: g.ReduceSum(x, [2, -1]),
     "cannot reshape 30 elements": lambda g, x: g.Reshape(x, [4, -1]),
     "only one size can be -1": lambda g, x: g.Reshape(x, [-1, -1]),
-    "the shape must follow from constants and shapes": lambda g, x: g.Reshape(
-        x, g.input(2, dtype=np.int64)
-    ),
+    "the shape must have a static length": lambda g, x: g.Reshape(x, g.input("n", dtype=np.int64)),
     "axes must be known before the model runs": lambda g, x: g.Unsqueeze(
         x, g.input(1, dtype=np.int64)
     ),

@@ -439,6 +439,9 @@ def test_lstm_continues_from_its_last_states(backend):
     assert_same(compile_model(model, backend)(*case.inputs), expected)
 
 
+TESTED_APART = {"Loop", "Scan"}
+
+
 def test_every_supported_op_is_tested_and_documented():
     graph = Graph()
     standard = {schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain}
@@ -447,7 +450,7 @@ def test_every_supported_op_is_tested_and_documented():
     with pytest.raises(ngdialect.Error, match="unsupported ONNX ops") as error:
         compile_model(graph.build())
     supported = standard - set(str(error.value).rpartition(": ")[2].split(", "))
-    assert {case.op for case in CASES} == supported
+    assert {case.op for case in CASES} | TESTED_APART == supported
 
     page = (Path(__file__).parents[2] / "docs" / "onnx.md").read_text()
     table = page.partition("## Ops")[2].partition("##")[0]

@@ -39,7 +39,8 @@ def PlanMemoryPass : Pass<"ng-plan-memory", "::mlir::func::FuncOp"> {
     Replaces each `ng_host.alloc` by a view of the arena. Buffers that are never live together share
     memory. Those of static size come first, at constant offsets. The others follow in slots, each
     as large as its largest tenant, which the program works out from its inputs' sizes when it
-    starts.
+    starts. A buffer whose size depends on data or on control flow cannot be placed by then, and
+    becomes an `ng_host.reserve` of a block, which is shared in the same way.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }

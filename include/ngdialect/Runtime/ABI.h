@@ -20,7 +20,7 @@ extern "C" {
 #define NG_API __attribute__((visibility("default")))
 
 /// Changes whenever anything in this file, or the description of a library step, does.
-#define NG_ABI_VERSION 1
+#define NG_ABI_VERSION 2
 
 /// The alignment in bytes of the arena, and of each buffer in it and in the weights.
 #define NG_ALIGNMENT 64
@@ -60,6 +60,9 @@ struct NgCall {
   bool (*callLibrary)(NgCall *call, int64_t step, const NgWord *arguments);
   /// Marks the call as failed. In `message`, the first two `{}` stand for the two values.
   void (*fail)(NgCall *call, const char *message, int64_t first, int64_t second);
+  /// Returns one of the context's numbered blocks of scratch memory, grown to at least `byteCount`.
+  /// It may have moved, and only its first `keptCount` bytes are as they were.
+  void *(*reserve)(NgCall *call, int64_t block, int64_t byteCount, int64_t keptCount);
 };
 
 /// The one symbol that native code exports.

@@ -56,6 +56,9 @@ std::string summarize(FusionOp fusion);
 
 bool isSplatConstant(Operation *op);
 
+/// Whether `op` adds to the end of a tensor that an `scf.while` carries, which can grow in place.
+bool isAppend(ConcatOp op);
+
 /// Whether ascending `axes` are the last of `rank`, which a kernel's inner loops run along.
 bool areTrailingAxes(ArrayRef<int64_t> axes, int64_t rank);
 

@@ -51,8 +51,9 @@ def CheckSizesPass : Ng_FunctionPass<"ng-check-sizes"> {
   let summary = "Guards each op with the size checks that only a run can decide";
   let description = [{
     Inserts an `ng.check_size` for each requirement of an op that the symbolic shape analysis cannot
-    prove, for each index of a `tensor.extract`, and for each tensor that a loop carries, which must
-    keep its shape. Later passes rely on these, and never check again.
+    prove, for each index of a `tensor.extract`, and for each tensor that an `scf.for` carries,
+    which must keep its shape. Sizes that depend on data are also kept from overflowing. Later
+    passes rely on these checks, and never check again.
   }];
 }
 

@@ -189,6 +189,10 @@ void HostLowering::lower(Operation *op) {
       .Case([&](host::ArenaOp op) {
         result = getBuffer(offsetof(NgCall, getArena), toWord(op.getSize()));
       })
+      .Case([&](host::ReserveOp op) {
+        result = getBuffer(offsetof(NgCall, reserve),
+                           {constant(op.getBlock()), toWord(op.getSize()), toWord(op.getKept())});
+      })
       .Case([&](host::ViewOp op) { result = addBytes(op->getOperand(0), toWord(op.getOffset())); })
       .Case([&](host::CopyOp op) {
         LLVM::MemcpyOp::create(b, op->getOperand(1), op->getOperand(0), toWord(op.getSize()),

@@ -18,6 +18,8 @@ static Operation *findLastReader(Value owner) {
   SmallVector<Operation *> users(owner.getUsers());
   while (!users.empty()) {
     Operation *user = users.pop_back_val();
+    if (isa<tensor::DimOp>(user))
+      continue;
     if (isa<ReshapeOp, SliceOp, tensor::CastOp>(user)) {
       llvm::append_range(users, user->getUsers());
       continue;

@@ -23,6 +23,8 @@ struct Interval {
 struct Buffer {
   host::AllocOp alloc;
   Interval live;
+  /// The position of the allocation itself.
+  int64_t start;
   OpFoldResult offset;
 };
 } // namespace
@@ -51,11 +53,10 @@ static SmallVector<Buffer> findBuffers(func::FuncOp function) {
       Interval span = spans.at(alloc->getBlock()->findAncestorOpInBlock(*user));
       live = {std::min(live.first, span.first), std::max(live.last, span.last)};
     }
-    buffers.push_back({alloc, live});
+    buffers.push_back({alloc, live, spans.at(alloc).first});
   });
-  llvm::sort(buffers, [&](const Buffer &a, const Buffer &b) {
-    return std::pair(a.live.first, spans.at(a.alloc).first) <
-           std::pair(b.live.first, spans.at(b.alloc).first);
+  llvm::sort(buffers, [](const Buffer &a, const Buffer &b) {
+    return std::pair(a.live.first, a.start) < std::pair(b.live.first, b.start);
   });
   return buffers;
 }
@@ -136,6 +137,27 @@ static Value placeDynamicBuffers(MutableArrayRef<Buffer> buffers, Value total, G
   return total;
 }
 
+/// Gives each buffer whose size becomes known only during the call a block that is free by then.
+static void placeLateBuffers(MutableArrayRef<Buffer> buffers, func::FuncOp function) {
+  int64_t firstBlock = 0;
+  function.walk(
+      [&](host::ReserveOp op) { firstBlock = std::max<int64_t>(firstBlock, op.getBlock() + 1); });
+  // Reserving a block already ends the life of its previous tenant.
+  llvm::sort(buffers, [](const Buffer &a, const Buffer &b) { return a.start < b.start; });
+  SmallVector<int64_t> lastUses;
+  for (Buffer &buffer : buffers) {
+    int64_t *lastUse = llvm::find_if(lastUses, [&](int64_t use) { return use < buffer.start; });
+    if (lastUse == lastUses.end())
+      lastUse = &lastUses.emplace_back();
+    *lastUse = buffer.live.last;
+    GraphBuilder b(buffer.alloc.getLoc(), buffer.alloc);
+    buffer.alloc.replaceAllUsesWith(
+        b.make<host::ReserveOp>(firstBlock + (lastUse - lastUses.begin()), buffer.alloc.getSize(),
+                                b.asValue(b.getIndexAttr(0))));
+    buffer.alloc.erase();
+  }
+}
+
 namespace {
 struct PlanMemoryPass final : ng::impl::PlanMemoryPassBase<PlanMemoryPass> {
   void runOnOperation() override {
@@ -146,13 +168,14 @@ struct PlanMemoryPass final : ng::impl::PlanMemoryPassBase<PlanMemoryPass> {
     auto b = GraphBuilder(getOperation().getLoc(), &getOperation().front().front());
     Value staticTotal = b.asValue(b.getIndexAttr(placeStaticBuffers(buffers, b)));
     auto arena = host::ArenaOp::create(b, staticTotal);
-    for (Buffer &buffer : buffers) {
-      if (!buffer.offset && failed(hoist(buffer.alloc.getSize(), arena))) {
-        emitError(buffer.alloc.getLoc(), "a tensor's size must follow from the inputs' shapes, but "
-                                         "this one's depends on their values or on a loop");
-        return signalPassFailure();
-      }
-    }
+    SmallVector<Buffer> late;
+    llvm::erase_if(buffers, [&](const Buffer &buffer) {
+      if (buffer.offset || succeeded(hoist(buffer.alloc->getOperand(0), arena)))
+        return false;
+      late.push_back(buffer);
+      return true;
+    });
+    placeLateBuffers(late, getOperation());
     b.setInsertionPoint(arena);
     arena.getSizeMutable().assign(placeDynamicBuffers(buffers, staticTotal, b));
 

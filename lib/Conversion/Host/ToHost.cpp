@@ -2,7 +2,8 @@
 //
 // The model is pure, so the only aliases are views. A result gets a new buffer unless it can take
 // over one that is read for the last time, and the memory planner shares buffers further. A tensor
-// that control flow carries lives in one buffer outside it, which yields copy into.
+// that control flow carries has a home outside it, which yields copy into. If its shape depends on
+// the path taken, that home is a block that can grow, and the sizes travel as scalars.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +36,23 @@ static Value getViewedBuffer(Value buffer) {
   return buffer;
 }
 
+static std::optional<int64_t> getBlockOf(Value buffer) {
+  auto reserve = buffer.getDefiningOp<host::ReserveOp>();
+  return reserve ? std::optional<int64_t>(reserve.getBlock()) : std::nullopt;
+}
+
 namespace {
+/// Where control flow keeps a tensor: in a buffer, or else in a block. A scalar has neither.
+struct Home {
+  Value buffer;
+  std::optional<int64_t> block;
+
+  bool startsAt(Value address) const {
+    return block ? block == getBlockOf(address) : buffer == address;
+  }
+};
+using Homes = SmallVector<Home>;
+
 class HostProgramBuilder {
 public:
   HostProgramBuilder(ModuleOp module, func::FuncOp model, ArrayRef<const KernelLibrary *> libraries)
@@ -45,23 +62,30 @@ public:
 
 private:
   Value getSize(AffineExpr size);
-  Value getByteCount(Value tensor);
+  AffineExpr countBytes(Value tensor);
+  Value getByteCount(Value tensor) { return getSize(countBytes(tensor)); }
   Value getBuffer(Value tensor);
   Value getView(Value tensor, ArrayRef<OpFoldResult> position);
-  Value allocate(Value tensor) { return b.make<host::AllocOp>(getByteCount(tensor)); }
+  Value allocate(Value tensor);
   Value copyToNewBuffer(Value tensor);
   /// A buffer that holds `tensor`, and that the current op may overwrite.
   Value getWritableBuffer(Value tensor);
 
-  // Control flow passes scalars as it did, and tensors in buffers.
-  SmallVector<Value> getScalars(ValueRange values);
-  SmallVector<Value> getBuffers(ValueRange values, Value (HostProgramBuilder::*get)(Value));
-  void bind(ValueRange values, ValueRange scalars, ValueRange buffers);
-  void assign(ValueRange values, ValueRange buffers);
-  void convertBody(Block &from, Block *to, ValueRange buffers);
+  // Control flow passes `sources` to `targets`: scalars as it did, and tensors through homes.
+  SmallVector<int64_t> getVaryingAxes(Value target);
+  Home makeHome(Value target);
+  SmallVector<Type> getScalarTypes(ValueRange targets);
+  SmallVector<Value> getScalars(ValueRange sources, ValueRange targets);
+  void assign(ValueRange sources, ArrayRef<Home> homes);
+  void bind(ValueRange targets, ValueRange scalars, ArrayRef<Home> homes);
+  Homes enterLoop(ValueRange sources, ValueRange targets);
+  void convertBody(Block &from, Block *to, ArrayRef<Home> argumentHomes, ValueRange targets,
+                   ArrayRef<Home> targetHomes);
+  void convertBranch(Operation *op, function_ref<void(unsigned, Block *, ArrayRef<Home>)> fill);
 
   void convertOps(Block &block);
   void convert(ConcatOp op);
+  void convert(arith::SelectOp op);
   void convert(FusionOp fusion);
   void convert(scf::ForOp op);
   void convert(scf::IfOp op);
@@ -69,6 +93,7 @@ private:
   void convert(tensor::ExtractOp op);
   void convert(tensor::FromElementsOp op);
   void convert(func::ReturnOp op);
+  bool canBecomeOutput(Value tensor, Value buffer);
   void chooseResultBuffers(FusionOp fusion);
   void launchKernel(FusionOp fusion);
   void callLibrary(FusionOp fusion);
@@ -88,6 +113,10 @@ private:
   Operation *current = nullptr;
   /// The buffer of each tensor, and the copy of each scalar.
   IRMapping values;
+  /// The sizes that control flow decides, by tensor and axis.
+  DenseMap<std::pair<Value, int64_t>, Value> varyingSizes;
+  DenseMap<Value, AffineExpr> allocatedBytes;
+  int64_t blockCount = 0;
   bool hasFailed = false;
 };
 } // namespace
@@ -101,16 +130,22 @@ Value HostProgramBuilder::getSize(AffineExpr size) {
     auto [value, axis] = shapes.getSource(position);
     if (auto input = dyn_cast<BlockArgument>(value); input && input.getOwner() == &model.front())
       return b.make<host::InputSizeOp>(input.getArgNumber(), *axis);
-    if (!axis && values.contains(value))
-      return values.lookup(value);
-    fail("a tensor's shape cannot depend on the path that control flow takes");
+    if (Value size = axis ? varyingSizes.lookup({value, *axis}) : values.lookupOrNull(value))
+      return size;
+    fail("cannot work out a tensor's shape");
     return b.asValue(b.getIndexAttr(0));
   }));
 }
 
-Value HostProgramBuilder::getByteCount(Value tensor) {
+AffineExpr HostProgramBuilder::countBytes(Value tensor) {
   AffineExpr count = getElementCount(shapes.getShape(tensor), b.getContext());
-  return getSize(SymbolicShapes::normalize(count * getElementByteCount(getElementType(tensor))));
+  return SymbolicShapes::normalize(count * getElementByteCount(getElementType(tensor)));
+}
+
+Value HostProgramBuilder::allocate(Value tensor) {
+  Value buffer = b.make<host::AllocOp>(getByteCount(tensor));
+  allocatedBytes[buffer] = countBytes(tensor);
+  return buffer;
 }
 
 Value HostProgramBuilder::getBuffer(Value tensor) {
@@ -143,19 +178,30 @@ Value HostProgramBuilder::getWritableBuffer(Value tensor) {
 }
 
 void HostProgramBuilder::convert(ConcatOp op) {
-  // The buffer has to exist before the inputs are computed. That does not lengthen its life.
+  ValueRange inputs = op.getInputs();
+  AffineExpr offset = b.getAffineConstantExpr(0);
+  bool isStatic = getTensorType(op).hasStaticShape();
+  std::optional<int64_t> block = isAppend(op) && lastReads.canOverwrite(inputs.front(), op)
+                                     ? getBlockOf(getBuffer(inputs.front()))
+                                     : std::nullopt;
   Value whole;
-  {
+  if (block) {
+    offset = countBytes(inputs.front());
+    inputs = inputs.drop_front();
+    whole = b.make<host::ReserveOp>(*block, getByteCount(op), getSize(offset));
+  } else {
+    // For inputs to be computed in the buffer, it has to exist before them. That does not lengthen
+    // its life.
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(b.getInsertionBlock());
+    if (isStatic)
+      b.setInsertionPointToStart(b.getInsertionBlock());
     whole = allocate(op);
   }
-  AffineExpr offset = b.getAffineConstantExpr(0);
-  for (Value input : op.getInputs()) {
+  for (Value input : inputs) {
     Value buffer = getBuffer(input);
     auto alloc = buffer.getDefiningOp<host::AllocOp>();
     OpBuilder::InsertionGuard guard(b);
-    if (alloc && alloc->getBlock() == b.getInsertionBlock() &&
+    if (isStatic && !block && alloc && alloc->getBlock() == b.getInsertionBlock() &&
         getTensorType(input).hasStaticShape() && getStaticSize(offset) &&
         lastReads.canOverwrite(input, op)) {
       b.setInsertionPoint(alloc);
@@ -165,8 +211,7 @@ void HostProgramBuilder::convert(ConcatOp op) {
       host::CopyOp::create(b, buffer, b.make<host::ViewOp>(whole, getSize(offset)),
                            getByteCount(input));
     }
-    offset = offset + getElementCount(shapes.getShape(input), b.getContext()) *
-                          getElementByteCount(getElementType(input));
+    offset = offset + countBytes(input);
   }
   values.map(op.getResult(), whole);
 }
@@ -268,86 +313,163 @@ void HostProgramBuilder::convert(FusionOp fusion) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-SmallVector<Value> HostProgramBuilder::getScalars(ValueRange list) {
-  return llvm::map_to_vector(llvm::make_filter_range(list, std::not_fn(isTensor)),
-                             [&](Value scalar) { return values.lookup(scalar); });
+SmallVector<int64_t> HostProgramBuilder::getVaryingAxes(Value target) {
+  SmallVector<int64_t> axes;
+  for (auto [axis, size] : llvm::enumerate(shapes.getShape(target)))
+    if (auto symbol = dyn_cast<AffineSymbolExpr>(size);
+        symbol && shapes.getSource(symbol.getPosition()).value == target)
+      axes.push_back(axis);
+  return axes;
 }
 
-SmallVector<Value> HostProgramBuilder::getBuffers(ValueRange list,
-                                                  Value (HostProgramBuilder::*get)(Value)) {
-  return llvm::map_to_vector(llvm::make_filter_range(list, isTensor),
-                             [&](Value tensor) { return (this->*get)(tensor); });
+Home HostProgramBuilder::makeHome(Value target) {
+  if (!isTensor(target))
+    return {};
+  return getVaryingAxes(target).empty() ? Home{allocate(target)} : Home{nullptr, blockCount++};
 }
 
-void HostProgramBuilder::bind(ValueRange list, ValueRange scalars, ValueRange buffers) {
-  auto scalar = scalars.begin(), buffer = buffers.begin();
-  for (Value value : list)
-    values.map(value, isTensor(value) ? *buffer++ : *scalar++);
+SmallVector<Type> HostProgramBuilder::getScalarTypes(ValueRange targets) {
+  SmallVector<Type> types;
+  for (Value target : targets)
+    isTensor(target) ? types.append(getVaryingAxes(target).size(), b.getIndexType())
+                     : types.push_back(target.getType());
+  return types;
 }
 
-void HostProgramBuilder::assign(ValueRange list, ValueRange buffers) {
-  SmallVector<Value> tensors = llvm::filter_to_vector(list, isTensor);
-  SmallVector<Value> sources = getBuffers(tensors, &HostProgramBuilder::getBuffer);
-  // All assignments happen at once, so a source that is about to be overwritten is saved first.
-  for (auto [tensor, source, target] : llvm::zip_equal(tensors, sources, buffers)) {
-    if (source == target || !llvm::is_contained(buffers, getViewedBuffer(source)))
-      continue;
-    source = copyToNewBuffer(tensor);
+SmallVector<Value> HostProgramBuilder::getScalars(ValueRange sources, ValueRange targets) {
+  SmallVector<Value> scalars;
+  for (auto [source, target] : llvm::zip_equal(sources, targets)) {
+    if (!isTensor(source))
+      scalars.push_back(values.lookup(source));
+    else
+      for (int64_t axis : getVaryingAxes(target))
+        scalars.push_back(getSize(shapes.getShape(source)[axis]));
   }
-  for (auto [tensor, source, target] : llvm::zip_equal(tensors, sources, buffers))
-    if (source != target)
-      host::CopyOp::create(b, source, target, getByteCount(tensor));
+  return scalars;
 }
 
-/// Fills `to` from a block of an scf op, whose terminator passes its tensors in `buffers`.
-void HostProgramBuilder::convertBody(Block &from, Block *to, ValueRange buffers) {
+void HostProgramBuilder::assign(ValueRange sources, ArrayRef<Home> homes) {
+  // All assignments happen at once, so a source that is about to be overwritten is saved first.
+  SmallVector<std::tuple<Value, Value, Home>> copies;
+  for (auto [tensor, home] : llvm::zip_equal(sources, homes)) {
+    Value buffer = isTensor(tensor) ? getBuffer(tensor) : nullptr;
+    if (!buffer || home.startsAt(buffer))
+      continue;
+    auto isOverwritten = [&](const Home &other) { return other.startsAt(getViewedBuffer(buffer)); };
+    copies.emplace_back(
+        tensor, llvm::any_of(homes, isOverwritten) ? copyToNewBuffer(tensor) : buffer, home);
+  }
+  for (auto [tensor, source, home] : copies) {
+    Value size = getByteCount(tensor);
+    if (home.block)
+      home.buffer = b.make<host::ReserveOp>(*home.block, size, b.asValue(b.getIndexAttr(0)));
+    host::CopyOp::create(b, source, home.buffer, size);
+  }
+}
+
+void HostProgramBuilder::bind(ValueRange targets, ValueRange scalars, ArrayRef<Home> homes) {
+  auto scalar = scalars.begin();
+  for (auto [target, home] : llvm::zip_equal(targets, homes)) {
+    if (!home.block) {
+      values.map(target, home.buffer ? home.buffer : *scalar++);
+      continue;
+    }
+    for (int64_t axis : getVaryingAxes(target))
+      varyingSizes[{target, axis}] = *scalar++;
+    Value size = getByteCount(target);
+    values.map(target, b.make<host::ReserveOp>(*home.block, size, size));
+  }
+}
+
+Homes HostProgramBuilder::enterLoop(ValueRange sources, ValueRange targets) {
+  Homes homes;
+  for (auto [source, target] : llvm::zip_equal(sources, targets)) {
+    if (isTensor(target) && getVaryingAxes(target).empty())
+      homes.push_back({getWritableBuffer(source)});
+    else
+      assign(source, homes.emplace_back(makeHome(target)));
+  }
+  return homes;
+}
+
+/// Fills `to` from a block of an scf op, whose terminator passes its last operands to `targets`.
+void HostProgramBuilder::convertBody(Block &from, Block *to, ArrayRef<Home> argumentHomes,
+                                     ValueRange targets, ArrayRef<Home> targetHomes) {
   OpBuilder::InsertionGuard guard(b);
   to->clear();
   b.setInsertionPointToEnd(to);
+  bind(from.getArguments(), to->getArguments(), argumentHomes);
   convertOps(from);
   if (hasFailed)
     return;
   Operation *terminator = from.getTerminator();
-  assign(terminator->getOperands(), buffers);
-  b.create(terminator->getLoc(), terminator->getName().getIdentifier(),
-           getScalars(terminator->getOperands()));
-}
-
-static SmallVector<Type> getScalarTypes(ValueRange values) {
-  return llvm::map_to_vector(llvm::make_filter_range(values, std::not_fn(isTensor)),
-                             [](Value value) { return value.getType(); });
+  ValueRange sources = terminator->getOperands().take_back(targets.size());
+  assign(sources, targetHomes);
+  SmallVector<Value> scalars = getScalars(sources, targets);
+  if (auto condition = dyn_cast<scf::ConditionOp>(terminator))
+    scf::ConditionOp::create(b, values.lookup(condition.getCondition()), scalars);
+  else
+    scf::YieldOp::create(b, scalars);
 }
 
 void HostProgramBuilder::convert(scf::ForOp op) {
-  SmallVector<Value> buffers = getBuffers(op.getInitArgs(), &HostProgramBuilder::getWritableBuffer);
-  auto loop = scf::ForOp::create(b, values.lookup(op.getLowerBound()),
-                                 values.lookup(op.getUpperBound()), values.lookup(op.getStep()),
-                                 getScalars(op.getInitArgs()), nullptr, op.getUnsignedCmp());
-  bind(op.getBody()->getArguments(), loop.getBody()->getArguments(), buffers);
-  convertBody(*op.getBody(), loop.getBody(), buffers);
-  bind(op.getResults(), loop.getResults(), buffers);
+  Homes homes = enterLoop(op.getInitArgs(), op.getResults()), argumentHomes = homes;
+  argumentHomes.insert(argumentHomes.begin(), Home());
+  auto loop =
+      scf::ForOp::create(b, values.lookup(op.getLowerBound()), values.lookup(op.getUpperBound()),
+                         values.lookup(op.getStep()), getScalars(op.getInitArgs(), op.getResults()),
+                         nullptr, op.getUnsignedCmp());
+  convertBody(*op.getBody(), loop.getBody(), argumentHomes, op.getResults(), homes);
+  bind(op.getResults(), loop.getResults(), homes);
+}
+
+/// Converts an op whose first operand chooses its results. `fill` builds side 0 and then side 1.
+void HostProgramBuilder::convertBranch(Operation *op,
+                                       function_ref<void(unsigned, Block *, ArrayRef<Home>)> fill) {
+  Homes homes = llvm::map_to_vector(op->getResults(), [&](Value v) { return makeHome(v); });
+  auto branch = scf::IfOp::create(b, getScalarTypes(op->getResults()),
+                                  values.lookup(op->getOperand(0)), /*withElseRegion=*/true);
+  fill(0, branch.thenBlock(), homes);
+  fill(1, branch.elseBlock(), homes);
+  bind(op->getResults(), branch.getResults(), homes);
 }
 
 void HostProgramBuilder::convert(scf::IfOp op) {
-  SmallVector<Value> buffers = getBuffers(op.getResults(), &HostProgramBuilder::allocate);
-  auto branch =
-      scf::IfOp::create(b, getScalarTypes(op.getResults()), values.lookup(op.getCondition()),
-                        /*withElseRegion=*/op.elseBlock() != nullptr);
-  convertBody(*op.thenBlock(), branch.thenBlock(), buffers);
-  if (op.elseBlock())
-    convertBody(*op.elseBlock(), branch.elseBlock(), buffers);
-  bind(op.getResults(), branch.getResults(), buffers);
+  convertBranch(op, [&](unsigned side, Block *to, ArrayRef<Home> homes) {
+    if (Region &from = op->getRegion(side); !from.empty())
+      convertBody(from.front(), to, {}, op.getResults(), homes);
+  });
+}
+
+void HostProgramBuilder::convert(arith::SelectOp op) {
+  if (!isTensor(op)) {
+    b.clone(*op, values);
+    return;
+  }
+  convertBranch(op, [&](unsigned side, Block *to, ArrayRef<Home> homes) {
+    OpBuilder::InsertionGuard guard(b);
+    to->clear();
+    b.setInsertionPointToEnd(to);
+    assign(op.getOperand(1 + side), homes);
+    scf::YieldOp::create(b, getScalars(op.getOperand(1 + side), op.getResult()));
+  });
 }
 
 void HostProgramBuilder::convert(scf::WhileOp op) {
-  SmallVector<Value> before = getBuffers(op.getInits(), &HostProgramBuilder::getWritableBuffer);
-  SmallVector<Value> after = getBuffers(op.getResults(), &HostProgramBuilder::allocate);
-  auto loop = scf::WhileOp::create(b, getScalarTypes(op.getResults()), getScalars(op.getInits()),
+  Homes before = enterLoop(op.getInits(), op.getBeforeArguments()), after;
+  DenseSet<Value> passedOn;
+  for (auto [source, result] : llvm::zip_equal(op.getConditionOp().getArgs(), op.getResults())) {
+    // What the condition only passes on stays where it is.
+    auto argument = dyn_cast<BlockArgument>(source);
+    bool stays =
+        argument && argument.getOwner() == op.getBeforeBody() && passedOn.insert(argument).second;
+    after.push_back(stays ? before[argument.getArgNumber()] : makeHome(result));
+  }
+  auto loop = scf::WhileOp::create(b, getScalarTypes(op.getResults()),
+                                   getScalars(op.getInits(), op.getBeforeArguments()),
                                    /*beforeBuilder=*/nullptr, /*afterBuilder=*/nullptr);
-  bind(op.getBeforeArguments(), loop.getBeforeArguments(), before);
-  convertBody(*op.getBeforeBody(), loop.getBeforeBody(), after);
-  bind(op.getAfterArguments(), loop.getAfterArguments(), after);
-  convertBody(*op.getAfterBody(), loop.getAfterBody(), before);
+  convertBody(*op.getBeforeBody(), loop.getBeforeBody(), before, op.getResults(), after);
+  convertBody(*op.getAfterBody(), loop.getAfterBody(), after, op.getBeforeArguments(), before);
   bind(op.getResults(), loop.getResults(), after);
 }
 
@@ -376,6 +498,22 @@ void HostProgramBuilder::convert(tensor::FromElementsOp op) {
   values.map(op.getResult(), buffer);
 }
 
+/// Whether a result can be computed in the caller's memory, in place of `buffer`.
+bool HostProgramBuilder::canBecomeOutput(Value tensor, Value buffer) {
+  // A reshape to another size is rejected only after the buffer has been written.
+  auto alloc = buffer.getDefiningOp<host::AllocOp>();
+  if (!alloc || allocatedBytes.lookup(buffer) != countBytes(tensor))
+    return false;
+  auto isKnownInTime = [&](AffineExpr part) {
+    auto symbol = dyn_cast<AffineSymbolExpr>(part);
+    Operation *source = symbol ? getSize(part).getDefiningOp() : nullptr;
+    return WalkResult(
+        success(!source || isa<host::InputSizeOp>(source) || source->isBeforeInBlock(alloc)));
+  };
+  return llvm::none_of(shapes.getShape(tensor),
+                       [&](AffineExpr size) { return size.walk(isKnownInTime).wasInterrupted(); });
+}
+
 void HostProgramBuilder::convert(func::ReturnOp op) {
   auto getOutput = [&](OpOperand &result) {
     return b.make<host::OutputOp>(
@@ -383,27 +521,15 @@ void HostProgramBuilder::convert(func::ReturnOp op) {
         llvm::map_to_vector(shapes.getShape(result.get()),
                             [&](AffineExpr size) { return getSize(size); }));
   };
-  // A result that has a buffer to itself is computed in the caller's instead, if its shape is known
-  // by then.
-  auto isKnownFromTheStart = [&](AffineExpr size) {
-    return !size.walk([&](AffineExpr part) {
-                  auto symbol = dyn_cast<AffineSymbolExpr>(part);
-                  return WalkResult(
-                      success(!symbol || shapes.getSource(symbol.getPosition()).axis));
-                })
-                .wasInterrupted();
-  };
   llvm::MapVector<Value, Value> outputs;
   for (OpOperand &result : op->getOpOperands()) {
     Value buffer = getBuffer(result.get());
-    auto alloc = buffer.getDefiningOp<host::AllocOp>();
-    if (!alloc || outputs.contains(buffer) ||
-        !llvm::all_of(shapes.getShape(result.get()), isKnownFromTheStart)) {
+    if (outputs.contains(buffer) || !canBecomeOutput(result.get(), buffer)) {
       host::CopyOp::create(b, buffer, getOutput(result), getByteCount(result.get()));
       continue;
     }
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPoint(alloc);
+    b.setInsertionPoint(buffer.getDefiningOp());
     outputs[buffer] = getOutput(result);
   }
   for (auto [buffer, output] : outputs) {
@@ -418,8 +544,9 @@ void HostProgramBuilder::convertOps(Block &block) {
     b.setLoc(op.getLoc());
     current = &op;
     TypeSwitch<Operation *>(&op)
-        .Case<ConcatOp, FusionOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
-              tensor::ExtractOp, tensor::FromElementsOp>([&](auto op) { convert(op); })
+        .Case<ConcatOp, FusionOp, arith::SelectOp, func::ReturnOp, scf::ForOp, scf::IfOp,
+              scf::WhileOp, tensor::ExtractOp, tensor::FromElementsOp>(
+            [&](auto op) { convert(op); })
         .Case<ReshapeOp, tensor::CastOp>(
             [&](auto op) { values.map(op.getResult(), getBuffer(op->getOperand(0))); })
         .Case([&](SliceOp op) {

@@ -120,6 +120,9 @@ struct ConvertToLinalgPass final : ng::impl::ConvertToLinalgPassBase<ConvertToLi
     ConversionTarget target(*context);
     target.addIllegalDialect<NgDialect>();
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addDynamicallyLegalOp<arith::SelectOp>([&](arith::SelectOp op) {
+      return isa<TensorType>(op.getCondition().getType()) || converter.isLegal(op.getType());
+    });
     target.addDynamicallyLegalOp<func::CallOp, func::ReturnOp, tensor::CastOp, tensor::DimOp,
                                  tensor::EmptyOp, tensor::ExtractOp, tensor::FromElementsOp>(
         [&](Operation *op) { return converter.isLegal(op); });
@@ -128,9 +131,10 @@ struct ConvertToLinalgPass final : ng::impl::ConvertToLinalgPassBase<ConvertToLi
 
     RewritePatternSet patterns(context);
     populateToLinalgPatterns(converter, patterns);
-    patterns.add<LowerCheckSize, RetypeTensorOp<tensor::CastOp>, RetypeTensorOp<tensor::DimOp>,
-                 RetypeTensorOp<tensor::EmptyOp>, RetypeTensorOp<tensor::ExtractOp>,
-                 RetypeTensorOp<tensor::FromElementsOp>>(converter, context);
+    patterns.add<LowerCheckSize, RetypeTensorOp<arith::SelectOp>, RetypeTensorOp<tensor::CastOp>,
+                 RetypeTensorOp<tensor::DimOp>, RetypeTensorOp<tensor::EmptyOp>,
+                 RetypeTensorOp<tensor::ExtractOp>, RetypeTensorOp<tensor::FromElementsOp>>(
+        converter, context);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns, converter);
     populateCallOpTypeConversionPattern(patterns, converter);
     populateReturnOpTypeConversionPattern(patterns, converter);

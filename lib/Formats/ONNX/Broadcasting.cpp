@@ -8,7 +8,7 @@ using namespace mlir::ng::onnx_import;
 
 /// Whether `size` may be 1 in a run where `target` is not.
 static bool canStretch(OpEmitter &b, AffineExpr size, AffineExpr target) {
-  return b.isInputDimension(size) && (getStaticSize(target) || b.isInputDimension(target));
+  return b.isChosen(size) && (getStaticSize(target) || b.isChosen(target));
 }
 
 /// Requires `size` to broadcast to `target`, at run time if need be.
@@ -23,11 +23,11 @@ static void requireBroadcast(OpEmitter &b, AffineExpr size, AffineExpr target) {
 static AffineExpr broadcastSizes(OpEmitter &b, AffineExpr x, AffineExpr y) {
   if (x == 1 || y == 1)
     return x == 1 ? y : x;
-  if (b.isInputDimension(x) && b.isInputDimension(y))
-    return b.max(x, y);
+  if (b.isChosen(x) && b.isChosen(y))
+    return b.broadcastChosen(x, y);
   // The simpler size lets later sizes be proven equal.
   auto getSimplicity = [&](AffineExpr size) {
-    return getStaticSize(size) ? 2 : int(b.isInputDimension(size));
+    return getStaticSize(size) ? 2 : int(b.isChosen(size));
   };
   return getSimplicity(y) > getSimplicity(x) ? y : x;
 }

@@ -1,6 +1,6 @@
 //===- Broadcasting.h - NumPy's broadcasting, made explicit ---------------===//
 //
-// A size of 1 is stretched. So is a dynamic dimension of an input that turns out to be 1, unless it
+// A size of 1 is stretched. So is one that the caller chooses and that turns out to be 1, unless it
 // meets a computed size. Any other two sizes that are not proven equal are compared at run time.
 //
 //===----------------------------------------------------------------------===//

@@ -2,6 +2,8 @@ find_package(ONNX REQUIRED CONFIG)
 
 ng_add_component(NgONNX
   Broadcasting.cpp
+  ControlFlow.cpp
+  ControlFlowOps.cpp
   ElementwiseOps.cpp
   GraphImporter.cpp
   IndexingOps.cpp

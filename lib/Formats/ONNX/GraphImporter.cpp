@@ -5,6 +5,7 @@
 #include "OpTable.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <onnx/defs/schema.h>
 
@@ -44,9 +45,14 @@ static int64_t getOpset(const onnx::ModelProto &model) {
 
 /// Most of these are the tensor form of shape arithmetic.
 static void eraseDeadOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (isOpTriviallyDead(&op))
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (isOpTriviallyDead(&op)) {
       op.erase();
+      continue;
+    }
+    for (Region &region : op.getRegions())
+      eraseDeadOps(region.front());
+  }
 }
 
 void GraphImporter::importModel(onnx::ModelProto &model, ModuleOp module) {
@@ -115,6 +121,22 @@ Values GraphImporter::importBody(onnx::GraphProto &graph) {
     enter(output.name());
     return lookUp(output.name());
   });
+}
+
+Values GraphImporter::importSubgraph(onnx::GraphProto graph, ValueRange arguments) {
+  require(size_t(graph.input_size()) == arguments.size(),
+          "the graph '{0}' must have {1} inputs, but has {2}", graph.name(), arguments.size(),
+          graph.input_size());
+  llvm::SaveAndRestore outerValues(values);
+  for (auto [input, argument] : llvm::zip_equal(graph.input(), arguments))
+    values[input.name()] = argument;
+  // After a failure, these go on naming the inner node.
+  Location loc = builder.getLoc();
+  std::string type = opType;
+  Values outputs = importBody(graph);
+  builder.setLoc(loc);
+  opType = type;
+  return outputs;
 }
 
 void GraphImporter::importNode(onnx::NodeProto &proto) {

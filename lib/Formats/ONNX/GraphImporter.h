@@ -26,6 +26,9 @@ public:
   /// Appends the initializers and nodes of a graph, and returns its outputs.
   Values importBody(onnx::GraphProto &graph);
 
+  /// The same for a graph within a node, which sees the names around it, and can be imported again.
+  Values importSubgraph(onnx::GraphProto graph, ValueRange arguments);
+
   /// What is being imported, or was when the import failed.
   Location getLocation() const { return builder.getLoc(); }
   StringRef getOpType() const { return opType; }

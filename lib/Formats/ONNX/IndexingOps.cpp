@@ -21,12 +21,31 @@ static AffineExpr resolveBound(OpEmitter &b, AffineExpr bound, AffineExpr size, 
     return (*constant > 0) != isReversed ? size : zero;
 
   // Ruling out an empty axis gives x[:1] and x[-1:] a static size, so that they broadcast.
-  if (!getStaticSize(size) && !isReversed && (bound == 1 || bound == -1))
+  if (!getStaticSize(size) && b.followsFromShapes(size) && !isReversed &&
+      (bound == 1 || bound == -1))
     b.checkAtMost(b.getSize(1), size, "a bound of 1 or -1 needs a size of at least {}, not {}");
   AffineExpr position = bound + size * b.isLess(bound, zero);
   if (isReversed)
     position = size - 1 - position;
   return b.min(b.max(position, zero), size);
+}
+
+/// A slice along one axis, with a step whose sign is not known either.
+static Value sliceWithAnyStep(OpEmitter &b, Value x, int64_t axis, AffineExpr start, AffineExpr end,
+                              AffineExpr step) {
+  AffineExpr zero = b.getSize(0), size = b.getShape(x)[axis], stride = b.max(step, -step);
+  b.checkAtMost(b.getSize(1), stride, "a step must have a magnitude of at least {}, not {}");
+  AffineExpr isReversed = b.isLess(step, zero);
+  auto resolve = [&](AffineExpr bound) {
+    AffineExpr forward = resolveBound(b, bound, size, false);
+    return b.select(isReversed, resolveBound(b, bound, size, true), forward);
+  };
+  AffineExpr first = b.min(resolve(start), b.max(size - isReversed, zero));
+  AffineExpr count = b.floorDivide(b.max(resolve(end) - first, zero) + stride - 1, stride);
+  Type i64 = b.getBuilder().getI64Type();
+  Value origin = b.fromSize(b.select(isReversed, size - 1 - first, first), i64);
+  Value distances = apply<MultiplyOp>(b, b.iota(count, 0, i64), b.fromSize(step, i64));
+  return b.make<GatherOp>(x, apply<AddOp>(b, distances, origin), axis);
 }
 
 static Value importSlice(OpEmitter &b, Node &node) {
@@ -37,10 +56,10 @@ static Value importSlice(OpEmitter &b, Node &node) {
     return b.readSizes(node.getInput(position), name);
   };
   SymbolicShape starts = getBounds("starts", 1), ends = getBounds("ends", 2);
-  SmallVector<int64_t> axes = node.getInts("axes", 3), steps = node.getInts("steps", 4);
+  SmallVector<int64_t> axes = node.getInts("axes", 3);
   axes = normalizeAxes(axes.empty() ? getAxisRange(0, starts.size()) : axes, getRank(x));
-  if (steps.empty())
-    steps.assign(axes.size(), 1);
+  SymbolicShape steps =
+      node.getOptionalInput(4) ? getBounds("steps", 4) : SymbolicShape(axes.size(), b.getSize(1));
   requireCount(starts, axes.size(), "starts");
   requireCount(ends, axes.size(), "ends");
   requireCount(steps, axes.size(), "steps");
@@ -48,7 +67,13 @@ static Value importSlice(OpEmitter &b, Node &node) {
   AffineExpr zero = b.getSize(0);
   SymbolicShape sizes = b.getShape(x), offsets(sizes.size(), zero);
   SmallVector<int64_t> strides(sizes.size(), 1);
-  for (auto [axis, start, end, step] : llvm::zip_equal(axes, starts, ends, steps)) {
+  for (auto [axis, start, end, anyStep] : llvm::zip_equal(axes, starts, ends, steps)) {
+    if (!getStaticSize(anyStep)) {
+      x = sliceWithAnyStep(b, x, axis, start, end, anyStep);
+      sizes[axis] = b.getShape(x)[axis];
+      continue;
+    }
+    int64_t step = *getStaticSize(anyStep);
     require(step != 0, "a step cannot be 0");
     bool isReversed = step < 0;
     AffineExpr size = sizes[axis], first = resolveBound(b, start, size, isReversed);

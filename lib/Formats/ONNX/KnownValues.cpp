@@ -43,7 +43,7 @@ ElementsAttr KnownValues::getConstant(Value tensor) {
   }
 
   SmallVector<Operation *> ops = needed.takeVector();
-  llvm::sort(ops, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  llvm::sort(ops, [&](Operation *a, Operation *b) { return order.at(a) < order.at(b); });
   for (Operation *op : ops) {
     auto operands =
         llvm::map_to_vector(op->getOperands(), [&](Value value) { return constants.at(value); });
@@ -82,14 +82,47 @@ static std::optional<SmallVector<int64_t>> getWholeNumbers(DenseElementsAttr ele
   return numbers;
 }
 
-std::optional<SymbolicShape> KnownValues::getSizes(Value tensor) {
+static bool isUnknown(AffineExpr element) { return isa<AffineDimExpr>(element); }
+
+AffineExpr KnownValues::makeUnknown(Value tensor, int64_t position) {
+  unknowns.emplace_back(tensor, position);
+  return getAffineDimExpr(unknowns.size() - 1, tensor.getContext());
+}
+
+std::optional<SymbolicShape> KnownValues::getElements(Value tensor) {
   if (auto known = sizeLists.find(tensor); known != sizeLists.end())
     return known->second;
-  if (!isConstant(tensor) || !isSmall(tensor))
+  if (!isSmall(tensor))
     return std::nullopt;
-  if (auto numbers = getWholeNumbers(cast<DenseElementsAttr>(getConstant(tensor))))
-    return getAffineConstantExprs(*numbers, tensor.getContext());
-  return std::nullopt;
+  if (isConstant(tensor)) {
+    auto numbers = getWholeNumbers(cast<DenseElementsAttr>(getConstant(tensor)));
+    return numbers ? std::optional(getAffineConstantExprs(*numbers, tensor.getContext()))
+                   : std::nullopt;
+  }
+  if (!getElementType(tensor).isSignlessInteger())
+    return std::nullopt;
+  return sizeLists[tensor] =
+             llvm::map_to_vector(llvm::seq(getTensorType(tensor).getNumElements()),
+                                 [&](int64_t position) { return makeUnknown(tensor, position); });
+}
+
+std::optional<SymbolicShape> KnownValues::getSizes(Value tensor) {
+  std::optional<SymbolicShape> elements = getElements(tensor);
+  return elements && llvm::none_of(*elements, isUnknown) ? elements : std::nullopt;
+}
+
+SymbolicShape KnownValues::readSizes(Value tensor) {
+  std::optional<SymbolicShape> elements = getElements(tensor);
+  auto read = [&](int64_t position) {
+    if (!elements)
+      return algebra.readElement(tensor, position);
+    auto unknown = dyn_cast<AffineDimExpr>((*elements)[position]);
+    if (!unknown)
+      return (*elements)[position];
+    auto [origin, originPosition] = unknowns[unknown.getPosition()];
+    return algebra.readElement(origin, originPosition);
+  };
+  return llvm::map_to_vector(llvm::seq(getTensorType(tensor).getNumElements()), read);
 }
 
 /// Numbers the elements of `sources`, and lets the interpreter show where `op` puts each.
@@ -99,7 +132,7 @@ std::optional<SymbolicShape> KnownValues::evaluateMovement(Operation *op, ValueR
   SymbolicShape elements;
   SmallVector<ElementsAttr> operands;
   for (Value source : sources) {
-    std::optional<SymbolicShape> sizes = getSizes(source);
+    std::optional<SymbolicShape> sizes = getElements(source);
     if (!sizes)
       return std::nullopt;
     SmallVector<int64_t> numbers = getAxisRange(elements.size(), elements.size() + sizes->size());
@@ -184,18 +217,27 @@ std::optional<SymbolicShape> KnownValues::evaluateElementwise(Operation *op) {
   DivideOp division = getRoundedDivision(op);
   Operation *arithmetic = division ? division : op;
   for (Value operand : arithmetic->getOperands()) {
-    std::optional<SymbolicShape> sizes = getSizes(operand);
+    std::optional<SymbolicShape> sizes = getElements(operand);
     if (!sizes || (!isa<ConvertOp>(arithmetic) && llvm::any_of(*sizes, isHuge)))
       return std::nullopt;
     lists.push_back(*sizes);
   }
+  Type type = getElementType(op->getResult(0));
   SymbolicShape result;
   for (size_t position : llvm::seq(lists.front().size())) {
-    AffineExpr size = evaluateElement(
-        op, llvm::map_to_vector(lists, [&](const SymbolicShape &list) { return list[position]; }));
-    if (!size)
+    auto operands =
+        llvm::map_to_vector(lists, [&](const SymbolicShape &list) { return list[position]; });
+    AffineExpr size;
+    if (llvm::none_of(operands, isUnknown))
+      size = evaluateElement(op, operands);
+    else if (isa<ConvertOp>(op) && !division && type.isSignlessInteger(64))
+      size = operands.front();
+    else if (isa<SelectOp>(op) && getStaticSize(operands.front()))
+      size = operands[operands.front() != 0 ? 1 : 2];
+    if (!size && !type.isSignlessInteger())
       return std::nullopt;
-    result.push_back(SymbolicShapes::normalize(size));
+    result.push_back(size ? SymbolicShapes::normalize(size)
+                          : makeUnknown(op->getResult(0), position));
   }
   return result;
 }
@@ -211,6 +253,7 @@ void KnownValues::visit(Operation *op) {
       llvm::all_of(op->getOperands(), [&](Value operand) { return isConstant(operand); })) {
     for (Value value : op->getResults())
       constants[value] = nullptr;
+    order.try_emplace(op, order.size());
     return;
   }
   if (!isSmall(result))

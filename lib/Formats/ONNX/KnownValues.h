@@ -28,10 +28,17 @@ public:
   /// The elements of a small tensor in row-major order, if each is known as a size.
   std::optional<SymbolicShape> getSizes(Value tensor);
 
+  /// The same for any static tensor of booleans or signless integers. The elements that are not
+  /// known are read when the model runs, from the tensor in which they first appeared.
+  SymbolicShape readSizes(Value tensor);
+
   /// Whether a tensor could be a shape, or a list of axes or paddings.
   static bool isSmall(Value tensor);
 
 private:
+  /// Like getSizes, but in a tensor of integers, a dimension stands for an element of `unknowns`.
+  std::optional<SymbolicShape> getElements(Value tensor);
+  AffineExpr makeUnknown(Value tensor, int64_t position);
   std::optional<SymbolicShape> evaluateMovement(Operation *op, ValueRange sources);
   std::optional<SymbolicShape> evaluateElementwise(Operation *op);
   AffineExpr evaluateElement(Operation *op, ArrayRef<AffineExpr> operands);
@@ -40,6 +47,9 @@ private:
   /// Null until the value is asked for, since most constants are weights that never are.
   DenseMap<Value, ElementsAttr> constants;
   DenseMap<Value, SymbolicShape> sizeLists;
+  SmallVector<std::pair<Value, int64_t>> unknowns;
+  /// Numbers the ops that give constants, which may lie in different blocks, in program order.
+  DenseMap<Operation *, size_t> order;
 };
 
 } // namespace mlir::ng::onnx_import

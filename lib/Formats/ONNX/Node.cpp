@@ -29,8 +29,8 @@ Value Node::getInput(size_t position, int64_t minRank) const {
   return input;
 }
 
-Values Node::getInputs() const {
-  return llvm::map_to_vector(llvm::seq(inputs.size()),
+Values Node::getInputs(size_t first) const {
+  return llvm::map_to_vector(llvm::seq(first, std::max(first, inputs.size())),
                              [&](size_t position) { return getInput(position); });
 }
 
@@ -79,8 +79,8 @@ ElementsAttr Node::takeTensor(StringRef attribute) {
   return importer.getTensorReader().take(*find(attribute)->mutable_t());
 }
 
-Values Node::inlineGraph(StringRef attribute) {
-  return importer.importBody(*find(attribute)->mutable_g());
+Values Node::inlineGraph(StringRef attribute, ValueRange arguments) {
+  return importer.importSubgraph(find(attribute)->g(), arguments);
 }
 
 int64_t onnx_import::normalizeAxis(int64_t axis, int64_t rank) {

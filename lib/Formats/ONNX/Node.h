@@ -33,8 +33,8 @@ public:
   Value getInput(size_t position, int64_t minRank) const;
   /// Null if the input is omitted.
   Value getOptionalInput(size_t position) const;
-  /// All inputs of an op that has no optional ones.
-  Values getInputs() const;
+  /// The inputs from `first` on, none of which is optional.
+  Values getInputs(size_t first = 0) const;
   size_t getOutputCount() const;
 
   bool has(StringRef attribute) const;
@@ -51,8 +51,8 @@ public:
 
   /// Moves the tensor out of an attribute.
   ElementsAttr takeTensor(StringRef attribute);
-  /// Imports the graph in an attribute where the node stands, and returns its outputs.
-  Values inlineGraph(StringRef attribute);
+  /// Imports the graph in an attribute at the insertion point, and returns its outputs.
+  Values inlineGraph(StringRef attribute, ValueRange arguments = {});
 
 private:
   onnx::AttributeProto *find(StringRef attribute) const;

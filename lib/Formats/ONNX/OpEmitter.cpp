@@ -107,10 +107,15 @@ SmallVector<double> OpEmitter::readFloats(Value tensor, StringRef role) {
 SymbolicShape OpEmitter::readSizes(Value tensor, StringRef role) {
   if (isConstant(tensor) && isa<IntegerType>(getElementType(tensor)))
     return getAffineConstantExprs(readInts(tensor, role), getContext());
-  std::optional<SymbolicShape> sizes = known.getSizes(tensor);
-  require(sizes.has_value(), "{0} must follow from constants and shapes by integer arithmetic",
-          role);
-  return *sizes;
+  if (std::optional<SymbolicShape> sizes = known.getSizes(tensor))
+    return *sizes;
+  // Each element becomes code.
+  constexpr int64_t kMaxCount = 1024;
+  RankedTensorType type = getTensorType(tensor);
+  require(type.hasStaticShape() && type.getNumElements() <= kMaxCount,
+          "{0} must have a static length of at most {1}, but is a {2}", role, kMaxCount, type);
+  return known.readSizes(
+      type.getElementType().isSignlessInteger() ? tensor : convert(tensor, builder.getI64Type()));
 }
 
 //===----------------------------------------------------------------------===//

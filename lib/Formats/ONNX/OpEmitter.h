@@ -18,6 +18,9 @@ public:
   /// For types, attributes, and ops that are known to be valid.
   GraphBuilder &getBuilder() { return builder; }
   MLIRContext *getContext() { return builder.getContext(); }
+  /// A block that belongs to no op yet. If it is never moved to one, it lasts until the import
+  /// ends, since the analyses refer to its values.
+  Block *makeBlock() { return &looseBlocks.emplaceBlock(); }
 
   /// Creates an op, with the arguments of GraphBuilder::makeChecked.
   template <typename Op, typename... Args>
@@ -46,10 +49,17 @@ public:
   Value fromSize(AffineExpr size, Type elementType);
 
   bool isConstant(Value tensor) const { return known.isConstant(tensor); }
+  /// Whether each element is known as a size, without reading it when the model runs.
+  bool holdsSizes(Value tensor) { return known.getSizes(tensor).has_value(); }
   SmallVector<int64_t> readInts(Value tensor, StringRef role);
   SmallVector<double> readFloats(Value tensor, StringRef role);
-  /// The elements of a tensor that is computed from constants and shapes.
+  /// The elements of a tensor with a static shape. Those that do not follow from constants and
+  /// shapes are read when the model runs, so they may be anything: an op that takes them checks
+  /// them.
   SymbolicShape readSizes(Value tensor, StringRef role);
+  AffineExpr readSize(Value tensor, StringRef role) {
+    return getOnly(readSizes(tensor, role), role);
+  }
 
   //===--------------------------------------------------------------------===//
   // Data movement. These return their operand if there is nothing to do.
@@ -77,6 +87,7 @@ private:
 
   GraphBuilder &builder;
   KnownValues known;
+  Region looseBlocks;
 };
 
 } // namespace mlir::ng::onnx_import

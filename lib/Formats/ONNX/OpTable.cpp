@@ -9,9 +9,10 @@ using namespace mlir::ng::onnx_import;
 const OpEntry *onnx_import::lookUpOp(StringRef name) {
   static const llvm::StringMap<const OpEntry *> table = [] {
     llvm::StringMap<const OpEntry *> entries;
-    for (ArrayRef<OpEntry> family : {getElementwiseOps(), getIndexingOps(), getNormalizationOps(),
-                                     getProductOps(), getRecurrentOps(), getReductionOps(),
-                                     getResizeOps(), getShapeOps(), getSourceOps(), getWindowOps()})
+    for (ArrayRef<OpEntry> family :
+         {getControlFlowOps(), getElementwiseOps(), getIndexingOps(), getNormalizationOps(),
+          getProductOps(), getRecurrentOps(), getReductionOps(), getResizeOps(), getShapeOps(),
+          getSourceOps(), getWindowOps()})
       for (const OpEntry &entry : family)
         entries[entry.name] = &entry;
     return entries;

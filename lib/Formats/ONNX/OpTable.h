@@ -17,6 +17,7 @@ struct OpEntry {
 };
 
 // The table has one part for each family of ops, at the end of the family's file.
+ArrayRef<OpEntry> getControlFlowOps();
 ArrayRef<OpEntry> getElementwiseOps();
 ArrayRef<OpEntry> getIndexingOps();
 ArrayRef<OpEntry> getNormalizationOps();

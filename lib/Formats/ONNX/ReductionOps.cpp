@@ -1,5 +1,6 @@
 //===- ReductionOps.cpp - Ops that combine or rank elements ---------------===//
 
+#include "ControlFlow.h"
 #include "OpTable.h"
 
 using namespace mlir;
@@ -89,11 +90,19 @@ static Values importTopK(OpEmitter &b, Node &node) {
   AffineExpr k = node.getVersion() < 10 ? b.getSize(node.getInt("k"))
                                         : getOnly(b.readSizes(node.getInput(1), "K"), "K");
   bool largest = node.getVersion() < 11 || node.getInt("largest");
-  // For a k of 0, ng sorts the whole axis, which also serves a dynamic k.
-  auto top = b.create<TopKOp>(x, axis, getStaticSize(k).value_or(0), b.getBuilder().getI64Type(),
-                              largest, /*ties_to_last=*/false);
-  return {b.sliceAlong(top.getValues(), axis, b.getSize(0), k),
-          b.sliceAlong(top.getIndices(), axis, b.getSize(0), k)};
+  auto takeFromTop = [&](int64_t count) -> Values {
+    auto top = b.create<TopKOp>(x, axis, count, b.getBuilder().getI64Type(), largest,
+                                /*ties_to_last=*/false);
+    return {b.sliceAlong(top.getValues(), axis, b.getSize(0), k),
+            b.sliceAlong(top.getIndices(), axis, b.getSize(0), k)};
+  };
+  // For a count of 0, ng sorts the whole axis, which serves any k. A bound on k saves most of that.
+  std::optional<int64_t> bound = b.getUpperBound(k);
+  if (getStaticSize(k) || bound.value_or(0) <= 0)
+    return takeFromTop(getStaticSize(k).value_or(0));
+  return buildBranch(
+      b, b.isLess(b.getSize(*bound), b.getShape(x)[axis]), [&] { return takeFromTop(*bound); },
+      [&] { return takeFromTop(0); });
 }
 
 /// ng has no scan, so each result sums the elements that a triangular mask lets through.

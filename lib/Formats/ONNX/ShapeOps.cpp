@@ -21,9 +21,30 @@ static AffineExpr inferSize(OpEmitter &b, SymbolicShape original, ArrayRef<Affin
                        getElementCount(divisors, b.getContext()));
 }
 
+/// Gives 0 and -1 their meanings in a shape whose entries are not known until the model runs.
+static SymbolicShape resolveAtRunTime(OpEmitter &b, ArrayRef<AffineExpr> original,
+                                      SymbolicShape shape, bool zeroCopies) {
+  auto replaceMinusOne = [&](AffineExpr size, AffineExpr replacement) {
+    return b.isProvenAtMost(b.getSize(0), size) ? size : b.select(size + 1, size, replacement);
+  };
+  SymbolicShape others;
+  for (auto [axis, size] : llvm::enumerate(shape)) {
+    if (zeroCopies && axis < original.size() && !b.isProvenAtMost(b.getSize(1), size))
+      size = b.select(size, size, original[axis]);
+    others.push_back(replaceMinusOne(size, b.getSize(1)));
+  }
+  AffineExpr inferred = inferSize(b, SymbolicShape(original), others);
+  return llvm::map_to_vector(shape,
+                             [&](AffineExpr size) { return replaceMinusOne(size, inferred); });
+}
+
 static Value importReshape(OpEmitter &b, Node &node) {
   Value x = node.getInput(0);
   SymbolicShape original = b.getShape(x), shape = b.readSizes(node.getInput(1), "the shape");
+  if (llvm::any_of(shape, [&](AffineExpr size) {
+        return !b.isProvenAtMost(b.getSize(0), size) && !b.followsFromShapes(size);
+      }))
+    return b.reshape(x, resolveAtRunTime(b, original, shape, !node.getInt("allowzero")));
   AffineExpr *inferred = nullptr;
   for (auto [axis, size] : llvm::enumerate(shape)) {
     if (size == 0 && !node.getInt("allowzero")) {

@@ -47,44 +47,47 @@ static Value importSize(OpEmitter &b, Node &node) {
   return b.fromSize(count, b.getBuilder().getI64Type());
 }
 
-static AffineExpr countRange(OpEmitter &b, Value start, Value limit, double delta) {
-  require(delta != 0, "delta cannot be 0");
-  if (isa<FloatType>(getElementType(start)) && b.isConstant(start) && b.isConstant(limit)) {
-    double distance = b.readFloats(limit, "limit").front() - b.readFloats(start, "start").front();
-    double count = std::ceil(distance / delta);
-    require(count <= kMaxElementCount, "the range has too many elements");
-    return b.getSize(std::max(count, 0.0));
+static AffineExpr countRange(OpEmitter &b, Value start, Value limit, Value delta) {
+  AffineExpr zero = b.getSize(0);
+  double step = b.isConstant(delta) ? b.readFloats(delta, "delta").front() : NAN;
+  require(step != 0, "delta cannot be 0");
+  if (step == std::trunc(step) && std::abs(step) <= kMaxElementCount && b.holdsSizes(start) &&
+      b.holdsSizes(limit)) {
+    AffineExpr distance = b.readSize(limit, "limit") - b.readSize(start, "start");
+    int64_t stride = std::abs(step);
+    return (b.max(step < 0 ? -distance : distance, zero) + (stride - 1)).floorDiv(stride);
   }
-  require(delta == std::trunc(delta) && std::abs(delta) <= kMaxElementCount,
-          "a delta of {0} is not supported with these limits", delta);
-  AffineExpr distance = b.readSizes(limit, "limit").front() - b.readSizes(start, "start").front();
-  int64_t step = std::abs(delta);
-  return (b.max(delta < 0 ? -distance : distance, b.getSize(0)) + (step - 1)).floorDiv(step);
+  b.checkEqual(b.readSize(apply<EqualOp>(b, delta, 0), "delta"), zero, "delta cannot be 0");
+  Value count;
+  if (isa<FloatType>(getElementType(start))) {
+    auto toDouble = [&](Value x) { return b.convert(x, b.getBuilder().getF64Type()); };
+    Value distance = apply<SubtractOp>(b, toDouble(limit), toDouble(start));
+    count = apply<CeilingOp>(b, apply<DivideOp>(b, distance, toDouble(delta)));
+  } else {
+    auto toLong = [&](Value x) { return b.convert(x, b.getBuilder().getI64Type()); };
+    Value distance = apply<SubtractOp>(b, toLong(start), toLong(limit));
+    count = apply<NegativeOp>(b, apply<FloorDivideOp>(b, distance, toLong(delta)));
+  }
+  return b.max(b.readSize(count, "the count"), zero);
 }
 
 static Value importRange(OpEmitter &b, Node &node) {
-  auto getScalar = [&](size_t position) { return b.reshape(node.getInput(position), {}); };
+  auto getScalar = [&](size_t position) {
+    return widen(b, b.reshape(node.getInput(position), {}));
+  };
   Value start = getScalar(0), limit = getScalar(1), delta = getScalar(2);
-  double step = b.readFloats(delta, "delta").front();
-  Value range = b.iota(countRange(b, start, limit, step), 0, getElementType(start));
-  if (step != 1)
+  Value range = b.iota(countRange(b, start, limit, delta), 0, getElementType(start));
+  if (getSplatValue(delta) != 1)
     range = apply<MultiplyOp>(b, range, delta);
-  return getSplatValue(start) == 0 ? range : apply<AddOp>(b, range, start);
-}
-
-/// Exporters write an If where a rank depends on a size, which is mostly static.
-static Values importIf(OpEmitter &b, Node &node) {
-  bool holds = getOnly(b.readInts(node.getInput(0), "the condition"), "the condition");
-  return node.inlineGraph(holds ? "then_branch" : "else_branch");
+  if (getSplatValue(start) != 0)
+    range = apply<AddOp>(b, range, start);
+  return b.convert(range, getElementType(node.getInput(0)));
 }
 
 ArrayRef<OpEntry> onnx_import::getSourceOps() {
   static constexpr OpEntry ops[] = {
-      {"Constant", importConstant},
-      {"ConstantOfShape", importConstantOfShape},
-      {"If", importIf},
-      {"Range", importRange},
-      {"Shape", importShape},
+      {"Constant", importConstant}, {"ConstantOfShape", importConstantOfShape},
+      {"Range", importRange},       {"Shape", importShape},
       {"Size", importSize},
   };
   return ops;

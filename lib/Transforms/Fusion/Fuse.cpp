@@ -13,6 +13,7 @@
 #include "ngdialect/Transforms/Passes.h"
 #include "ngdialect/Transforms/Patterns.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -237,6 +238,11 @@ Group::Group(Operation *root, const DenseMap<Operation *, int64_t> &order)
   }
 }
 
+bool ng::isAppend(ConcatOp op) {
+  auto first = dyn_cast<BlockArgument>(op.getInputs().front());
+  return first && op.getAxis() == 0 && isa<scf::WhileOp>(first.getOwner()->getParentOp());
+}
+
 /// Whether each input has a range of the result's buffer to itself, and so can be a view of it.
 static bool isContiguous(ConcatOp op) {
   RankedTensorType type = getTensorType(op);
@@ -273,7 +279,7 @@ struct FusePass final : ng::impl::FusePassBase<FusePass> {
       if (isa<FusionOp>(op->getParentOp()))
         return;
       if (auto concat = dyn_cast<ConcatOp>(op.getOperation());
-          concat && isFusible(concat) && !isContiguous(concat))
+          concat && isFusible(concat) && !isContiguous(concat) && !isAppend(concat))
         splitConcat(concat);
     });
     resolveSizes(getOperation());

@@ -52,12 +52,20 @@ func.func @sizes_the_arena_from_the_inputs() {
 
 // -----
 
-func.func @size_depends_on_data() {
+// CHECK-LABEL: func.func @shares_blocks_between_late_buffers(
+// CHECK:         %[[SIZE:.+]] = arith.index_cast
+// CHECK:         ng_host.reserve %[[SIZE]] in 1 keep %c0
+// CHECK:         ng_host.reserve %[[SIZE]] in 2 keep %c0
+// CHECK:         ng_host.reserve %[[SIZE]] in 1 keep %c0
+func.func @shares_blocks_between_late_buffers() {
   %x = ng_host.input 0
   %value = ng_host.load %x : i64
   %size = arith.index_cast %value : i64 to index
-  // expected-error@+1 {{a tensor's size must follow from the inputs' shapes}}
+  %taken = ng_host.reserve %size in 0 keep %size
   %a = ng_host.alloc %size
-  ng_host.copy %size from %x to %a
+  %b = ng_host.alloc %size
+  ng_host.copy %size from %a to %b
+  %c = ng_host.alloc %size
+  ng_host.copy %size from %b to %c
   return
 }

@@ -81,6 +81,17 @@ def Host_ArenaOp : Host_Op<"arena"> {
   let assemblyFormat = "$size attr-dict";
 }
 
+def Host_ReserveOp : Host_Op<"reserve"> {
+  let summary = "Memory whose size was not known when the call began";
+  let description = [{
+    Grows one of the context's numbered blocks to at least `size`. Its first `kept` bytes stay as
+    they were, but may move, so the block's earlier addresses are no longer valid.
+  }];
+  let arguments = (ins I64Attr:$block, Index:$size, Index:$kept);
+  let results = (outs Host_Buffer:$result);
+  let assemblyFormat = "$size `in` $block `keep` $kept attr-dict";
+}
+
 def Host_ViewOp : Host_Op<"view", [Pure]> {
   let summary = "The part of a buffer from an offset on";
   let arguments = (ins Host_Buffer:$buffer, Index:$offset);
