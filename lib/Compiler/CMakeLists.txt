@@ -1,5 +1,6 @@
 ng_add_component(NgCompiler
   Backends.cpp
+  CleanUp.cpp
   Compile.cpp
   CPU/CpuBackend.cpp
   CPU/CpuPipeline.cpp

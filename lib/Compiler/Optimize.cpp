@@ -8,16 +8,6 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-void ng::buildCleanUpPipeline(OpPassManager &function, const CompileOptions &options) {
-  function.addPass(createResolveSizesPass());
-  function.addPass(createCanonicalizerPass(
-      GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
-          GreedySimplifyRegionLevel::Disabled)));
-  if (options.foldConstants)
-    function.addPass(createFoldConstantsPass({.releaseWeights = options.ownsWeights}));
-  function.addPass(createCSEPass());
-}
-
 static void addFoldingPasses(OpPassManager &function, const CompileOptions &options) {
   const SmallVector<std::string> &disabled = options.disabledPatterns;
   function.addPass(createFoldPaddingPass({disabled}));

@@ -77,16 +77,39 @@ struct RefusalListener final : RewriterBase::Listener {
 };
 } // namespace
 
-void ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
-                       ArrayRef<std::string> disabled) {
-  // Patterns count users, and the driver would find a dead chain only one op at a time.
-  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != root && isOpTriviallyDead(op))
-      op->erase();
-  });
+//===----------------------------------------------------------------------===//
+// The driver
+//===----------------------------------------------------------------------===//
 
+static bool isCandidate(Operation *op, const FrozenRewritePatternSet &patterns) {
+  // Folding a rearrangement can uncover what a pattern looks for.
+  return op->hasTrait<Rearranges>() ||
+         patterns.getOpSpecificNativePatterns().contains(op->getName()) ||
+         !patterns.getMatchAnyOpNativePatterns().empty() || patterns.getPDLByteCode();
+}
+
+bool ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
+                       ArrayRef<std::string> disabled) {
   RewritePatternSet patterns(root->getContext());
   populate(patterns);
+  FrozenRewritePatternSet enabled(std::move(patterns), disabled);
+
+  bool hasErased = false;
+  SmallVector<Operation *> candidates;
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op == root)
+      return;
+    // Patterns count users, and the driver would find a dead chain only one op at a time.
+    if (isOpTriviallyDead(op)) {
+      while (!candidates.empty() && op->isAncestor(candidates.back()))
+        candidates.pop_back();
+      op->erase();
+      hasErased = true;
+    } else if (isCandidate(op, enabled)) {
+      candidates.push_back(op);
+    }
+  });
+
   RefusalListener listener;
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal();
@@ -94,6 +117,12 @@ void ng::applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> 
   config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
   if (root->getContext()->getRemarkEngine())
     config.setListener(&listener);
+  // Most families find nothing in a graph, which the candidates show without another walk. The
+  // driver takes them from the back, and so in program order.
+  bool hasRewritten = false;
+  (void)applyOpPatternsGreedily(candidates, enabled, config, &hasRewritten);
   // Every step keeps the meaning, so stopping short of a fixed point is no error.
-  (void)applyPatternsGreedily(root, FrozenRewritePatternSet(std::move(patterns), disabled), config);
+  if (hasRewritten)
+    (void)applyPatternsGreedily(root, enabled, config);
+  return hasErased || hasRewritten;
 }

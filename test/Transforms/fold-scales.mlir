@@ -394,8 +394,8 @@ func.func @batch_norm_across_rows(%x: tensor<2x3x2xf32>) -> tensor<2x3x3xf32> {
 // REMARK-DAG: only f32 and f64
 func.func @half(%x: tensor<4x2xf16>) -> tensor<4x3xf16> {
   %w = ng.constant dense<[[3.0, 2.5, -0.5], [2.0, -1.0, 1.5]]> : tensor<2x3xf16>
-  %c = ng.dot %x, %w : (tensor<4x2xf16>, tensor<2x3xf16>) -> tensor<4x3xf16>
   %s = ng.constant dense<0.5> : tensor<4x3xf16>
+  %c = ng.dot %x, %w : (tensor<4x2xf16>, tensor<2x3xf16>) -> tensor<4x3xf16>
   %y = ng.multiply %c, %s : tensor<4x3xf16>
   return %y : tensor<4x3xf16>
 }

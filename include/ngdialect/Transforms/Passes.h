@@ -21,9 +21,10 @@ void decomposeAll(Operation *root, function_ref<bool(Operation *)> shouldExpand)
 /// Does the work of `ng-resolve-sizes`.
 void resolveSizes(Operation *root);
 
-/// Changes the order of axes in groups of ops where that saves transposes, or sinks them. Its state
-/// spans the function, so it is not among `populateSinkTransposePatterns`.
-void sinkTransposes(Operation *root);
+/// Changes the order of axes in groups of ops where that saves transposes, or sinks them, and
+/// returns whether it did. Its state spans the function, so it is not among
+/// `populateSinkTransposePatterns`.
+bool sinkTransposes(Operation *root);
 /// What remarks call it, and what disables it as if it were a pattern.
 constexpr StringLiteral kSinkTransposesName = "transpose-through-group";
 

@@ -61,8 +61,9 @@ void addPattern(RewritePatternSet &patterns, StringLiteral name,
                                      TypeID::get<Trait>(), /*benefit=*/1, patterns.getContext());
 }
 
-/// Applies what `populate` adds, less the `disabled` patterns, until nothing changes.
-void applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
+/// Applies what `populate` adds, less the `disabled` patterns, until nothing changes. Returns
+/// whether anything did: a pass that preserves all analyses is spared verifying and cleaning up.
+bool applyPatterns(Operation *root, function_ref<void(RewritePatternSet &)> populate,
                    ArrayRef<std::string> disabled);
 
 /// Replaces the results of `op`, with a cast where a value's type is only compatible. Succeeds, so

@@ -127,7 +127,8 @@ namespace {
 struct BatchStepsPass final : ng::impl::BatchStepsPassBase<BatchStepsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateBatchStepPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateBatchStepPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

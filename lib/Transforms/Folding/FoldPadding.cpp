@@ -95,7 +95,8 @@ namespace {
 struct FoldPaddingPass final : ng::impl::FoldPaddingPassBase<FoldPaddingPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateFoldPaddingPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateFoldPaddingPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

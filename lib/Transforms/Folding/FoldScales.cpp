@@ -249,7 +249,8 @@ namespace {
 struct FoldScalesPass final : ng::impl::FoldScalesPassBase<FoldScalesPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateFoldScalePatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateFoldScalePatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -192,7 +192,8 @@ namespace {
 struct HoistStridesPass final : ng::impl::HoistStridesPassBase<HoistStridesPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateHoistStridePatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateHoistStridePatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -117,7 +117,8 @@ namespace {
 struct MergeSiblingsPass final : ng::impl::MergeSiblingsPassBase<MergeSiblingsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateMergeSiblingPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateMergeSiblingPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

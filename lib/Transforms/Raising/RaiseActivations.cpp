@@ -277,7 +277,8 @@ namespace {
 struct RaiseActivationsPass final : ng::impl::RaiseActivationsPassBase<RaiseActivationsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateRaiseActivationPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateRaiseActivationPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

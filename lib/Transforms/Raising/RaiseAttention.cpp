@@ -202,7 +202,8 @@ namespace {
 struct RaiseAttentionPass final : ng::impl::RaiseAttentionPassBase<RaiseAttentionPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateRaiseAttentionPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateRaiseAttentionPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -104,7 +104,8 @@ namespace {
 struct RaiseBatchesPass final : ng::impl::RaiseBatchesPassBase<RaiseBatchesPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateRaiseBatchPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateRaiseBatchPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -337,7 +337,8 @@ namespace {
 struct RaiseLstmPass final : ng::impl::RaiseLstmPassBase<RaiseLstmPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateRaiseLstmPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateRaiseLstmPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

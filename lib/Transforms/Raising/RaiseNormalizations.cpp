@@ -352,7 +352,8 @@ struct RaiseNormalizationsPass final
     : ng::impl::RaiseNormalizationsPassBase<RaiseNormalizationsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateRaiseNormalizationPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateRaiseNormalizationPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

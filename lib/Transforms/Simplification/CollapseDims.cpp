@@ -124,7 +124,8 @@ namespace {
 struct CollapseDimsPass final : ng::impl::CollapseDimsPassBase<CollapseDimsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateCollapseDimsPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateCollapseDimsPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

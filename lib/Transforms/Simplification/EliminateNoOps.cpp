@@ -104,7 +104,8 @@ namespace {
 struct EliminateNoOpsPass final : ng::impl::EliminateNoOpsPassBase<EliminateNoOpsPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateEliminateNoOpPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateEliminateNoOpPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

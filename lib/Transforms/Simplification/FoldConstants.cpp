@@ -84,9 +84,7 @@ static bool startsRecurrence(Operation *op) {
 /// Whether computing and storing the results would take about the memory that the operands do.
 static bool isWorthFolding(Operation *op, ArrayRef<Known> operands) {
   constexpr int64_t kSmallResult = 64, kSmallTemporary = 1 << 20, kMaxGrowth = 2;
-  // A broadcast costs nothing where it is used, and it shows that an operand is a bias.
-  if (isa<BroadcastOp>(op) ||
-      (op->hasTrait<Rearranges>() && op->getOperand(0).getDefiningOp<BroadcastOp>()))
+  if (op->hasTrait<Rearranges>() && op->getOperand(0).getDefiningOp<BroadcastOp>())
     return false;
   int64_t stored = 0;
   for (const Known &operand : operands)
@@ -179,17 +177,19 @@ static Operation *hoistAboveBroadcasts(RewriterBase &rewriter, Operation *op,
   return smaller;
 }
 
-static void tryToFold(Operation *op, RewriterBase &rewriter) {
-  SmallVector<Known> operands;
-  for (Value operand : op->getOperands()) {
-    std::optional<Known> known = Known::match(operand);
-    if (!known)
-      return;
-    operands.push_back(std::move(*known));
-  }
+static bool isCandidate(Operation *op) {
+  auto isKnown = [](Value operand) { return Known::match(operand).has_value(); };
   auto isStatic = [](Type type) { return cast<TensorType>(type).hasStaticShape(); };
-  if (!isMemoryEffectFree(op) || !llvm::all_of(op->getResultTypes(), isStatic))
+  // A broadcast costs nothing where it is used, and it shows that an operand is a bias.
+  return !isa<BroadcastOp>(op) && llvm::all_of(op->getOperands(), isKnown) &&
+         isMemoryEffectFree(op) && llvm::all_of(op->getResultTypes(), isStatic);
+}
+
+static void tryToFold(Operation *op, RewriterBase &rewriter) {
+  if (!isCandidate(op))
     return;
+  SmallVector<Known> operands =
+      llvm::map_to_vector(op->getOperands(), [](Value operand) { return *Known::match(operand); });
   if (op->hasTrait<Elementwise>())
     op = hoistAboveBroadcasts(rewriter, op, operands);
   if (!isWorthFolding(op, operands) || startsRecurrence(op))
@@ -207,6 +207,11 @@ namespace {
 struct FoldConstantsPass final : ng::impl::FoldConstantsPassBase<FoldConstantsPass> {
   using Base::Base;
   void runOnOperation() override {
+    WalkResult search = getOperation().walk([](ShapeRulesOpInterface op) {
+      return isCandidate(op) ? WalkResult::interrupt() : WalkResult::advance();
+    });
+    if (!search.wasInterrupted())
+      return markAllAnalysesPreserved();
     // Another function might refer to the same blobs.
     Block *siblings = getOperation()->getBlock();
     BlobReleaser releaser(getOperation(),

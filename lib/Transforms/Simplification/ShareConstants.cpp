@@ -19,6 +19,7 @@ struct ShareConstantsPass final : ng::impl::ShareConstantsPassBase<ShareConstant
     // Weights nearly always differ early on, so most of their pages are never read.
     constexpr size_t kHashedByteCount = 1024;
     DenseMap<std::pair<Type, ArrayRef<char>>, SmallVector<DenseResourceElementsAttr, 1>> distinct;
+    bool hasChanged = false;
     getOperation().walk([&](ConstantOp op) {
       auto value = dyn_cast<DenseResourceElementsAttr>(op.getValue());
       if (!value)
@@ -28,10 +29,12 @@ struct ShareConstantsPass final : ng::impl::ShareConstantsPassBase<ShareConstant
         return other == value || other.getData() == value.getData();
       });
       if (equal == candidates.end())
-        candidates.push_back(value);
-      else
-        op.setValueAttr(*equal);
+        return candidates.push_back(value);
+      op.setValueAttr(*equal);
+      hasChanged = true;
     });
+    if (!hasChanged)
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -179,7 +179,8 @@ namespace {
 struct SimplifyPass final : ng::impl::SimplifyPassBase<SimplifyPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateSimplifyPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateSimplifyPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -146,7 +146,8 @@ namespace {
 struct SimplifyMovementPass final : ng::impl::SimplifyMovementPassBase<SimplifyMovementPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateSimplifyMovementPatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateSimplifyMovementPatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

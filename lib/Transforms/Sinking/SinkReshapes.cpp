@@ -262,7 +262,8 @@ namespace {
 struct SinkReshapesPass final : ng::impl::SinkReshapesPassBase<SinkReshapesPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateSinkReshapePatterns, disabledPatterns);
+    if (!applyPatterns(getOperation(), populateSinkReshapePatterns, disabledPatterns))
+      markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -183,7 +183,8 @@ static SmallVector<AxisOrder> suggestOrders(Operation *op) {
   return orders;
 }
 
-void ng::sinkTransposes(Operation *root) {
+bool ng::sinkTransposes(Operation *root) {
+  bool hasChanged = false;
   IRRewriter rewriter(root->getContext());
   DenseMap<Attribute, DenseSet<Operation *>> triedByOrder;
   for (Operation *op : getPermutationCandidates(root)) {
@@ -192,15 +193,19 @@ void ng::sinkTransposes(Operation *root) {
       if (group.isWorthReordering()) {
         group.reorder(rewriter);
         remarkApplied(op->getLoc(), kSinkTransposesName);
+        hasChanged = true;
         break;
       }
       if (!group.getOps().empty())
         remarkRefused(op->getLoc(), kSinkTransposesName, "no transpose would be saved");
     }
   }
+  if (!hasChanged)
+    return false;
   // Members that read one tensor have each transposed it.
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, root);
+  return true;
 }
 
 /// (a b)^T -> b^T a^T
@@ -255,14 +260,18 @@ namespace {
 struct SinkTransposesPass final : ng::impl::SinkTransposesPassBase<SinkTransposesPass> {
   using Base::Base;
   void runOnOperation() override {
-    applyPatterns(getOperation(), populateSinkTransposePatterns, disabledPatterns);
-    if (llvm::is_contained(disabledPatterns, kSinkTransposesName))
-      return;
+    auto rewrite = [&] {
+      return applyPatterns(getOperation(), populateSinkTransposePatterns, disabledPatterns);
+    };
+    bool hasChanged = rewrite();
     // The first round brings transposes to the dots and composites, and the second moves them on.
-    for ([[maybe_unused]] int round : {1, 2}) {
-      sinkTransposes(getOperation());
-      applyPatterns(getOperation(), populateSinkTransposePatterns, disabledPatterns);
+    int roundCount = llvm::is_contained(disabledPatterns, kSinkTransposesName) ? 0 : 2;
+    for (int round = 0; round < roundCount && sinkTransposes(getOperation()); ++round) {
+      rewrite();
+      hasChanged = true;
     }
+    if (!hasChanged)
+      markAllAnalysesPreserved();
   }
 };
 } // namespace
