@@ -439,7 +439,7 @@ def test_lstm_continues_from_its_last_states(backend):
     assert_same(compile_model(model, backend)(*case.inputs), expected)
 
 
-TESTED_APART = {"Loop", "Scan"}
+TESTED_APART = {"Compress", "Loop", "NonMaxSuppression", "NonZero", "Scan", "Unique"}
 
 
 def test_every_supported_op_is_tested_and_documented():

@@ -17,6 +17,7 @@ ng_add_component(NgONNX
   RecurrentOps.cpp
   ReductionOps.cpp
   ResizeOps.cpp
+  SelectionOps.cpp
   ShapeOps.cpp
   SizeAlgebra.cpp
   SourceOps.cpp

@@ -11,8 +11,8 @@ const OpEntry *onnx_import::lookUpOp(StringRef name) {
     llvm::StringMap<const OpEntry *> entries;
     for (ArrayRef<OpEntry> family :
          {getControlFlowOps(), getElementwiseOps(), getIndexingOps(), getNormalizationOps(),
-          getProductOps(), getRecurrentOps(), getReductionOps(), getResizeOps(), getShapeOps(),
-          getSourceOps(), getWindowOps()})
+          getProductOps(), getRecurrentOps(), getReductionOps(), getResizeOps(), getSelectionOps(),
+          getShapeOps(), getSourceOps(), getWindowOps()})
       for (const OpEntry &entry : family)
         entries[entry.name] = &entry;
     return entries;

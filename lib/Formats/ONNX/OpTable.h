@@ -25,6 +25,7 @@ ArrayRef<OpEntry> getProductOps();
 ArrayRef<OpEntry> getRecurrentOps();
 ArrayRef<OpEntry> getReductionOps();
 ArrayRef<OpEntry> getResizeOps();
+ArrayRef<OpEntry> getSelectionOps();
 ArrayRef<OpEntry> getShapeOps();
 ArrayRef<OpEntry> getSourceOps();
 ArrayRef<OpEntry> getWindowOps();
