@@ -7,7 +7,6 @@ the graph's depth would crash.
 import resource
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 STACK_BYTES = 512 << 10
@@ -50,14 +49,14 @@ def time_optimizer(block: str, rows: str, op_count: int) -> float:
         path = Path(folder, "graph.mlir")
         path.write_text(f"{HEADER.format(n=rows)}{body}  return %y_{count} : !m\n}}\n")
         command = ["ng-opt", str(path), "--ng-optimize", "--mlir-disable-threading"]
-        start = time.perf_counter()
+        start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
 
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, STACK_BYTES))
-    print(f"{'microseconds for each op':<28}" + "".join(f"{count:>12,}" for count in OP_COUNTS))
+    print(f"{'CPU microseconds for each op':<28}" + "".join(f"{count:>12,}" for count in OP_COUNTS))
     for name, block in {"layers": BLOCK, "chain": CHAIN}.items():
         for shapes, rows in {"static": "4", "dynamic": "?"}.items():
             times = (time_optimizer(block, rows, count) * 1e6 / count for count in OP_COUNTS)
