@@ -78,6 +78,8 @@ bool ngCompile(const NgCompileRequest *request, NgErrorSink *errors) {
   CompileOptions options{
       .backend = request->backend,
       .cpu = request->cpu,
+      .math = request->math,
+      .cpuKernels = request->cpuKernels,
       .inputShapes = {request->inputShapes, request->inputShapes + request->inputShapeCount},
       .disabledPatterns = {request->disabledPatterns,
                            request->disabledPatterns + request->disabledPatternCount},

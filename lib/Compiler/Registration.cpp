@@ -40,7 +40,7 @@ static void registerBufferization(DialectRegistry &registry) {
 }
 
 void ng::registerDialects(DialectRegistry &registry) {
-  registry.insert<NgDialect, host::HostDialect, affine::AffineDialect, arith::ArithDialect,
+  registry.insert<NgDialect, cpu::CpuDialect, host::HostDialect, affine::AffineDialect, arith::ArithDialect,
                   cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
                   LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
                   tensor::TensorDialect, vector::VectorDialect>();
@@ -66,6 +66,9 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
 struct CpuPipelineOptions final : OptimizeOptions {
   Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The LLVM name of the processor"),
                           llvm::cl::init("native")};
+  Option<std::string> math{*this, "math", llvm::cl::desc("fast or strict"), llvm::cl::init("fast")};
+  Option<std::string> kernels{*this, "kernels", llvm::cl::desc("auto, generated or onednn"),
+                              llvm::cl::init("auto")};
 };
 } // namespace
 
@@ -86,6 +89,8 @@ void ng::registerPassesAndPipelines() {
       [](OpPassManager &pm, const CpuPipelineOptions &flags) {
         CompileOptions options = flags.get();
         options.cpu = flags.cpu;
+        options.math = flags.math;
+        options.cpuKernels = flags.kernels;
         buildPreparationPipeline(pm, options);
         buildCpuPipeline(pm, options);
       });

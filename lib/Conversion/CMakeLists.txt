@@ -25,12 +25,24 @@ ng_add_component(NgToCpu
   CPU/CpuTarget.cpp
   CPU/EmitLoops.cpp
   CPU/ExpandMath.cpp
+  CPU/Generator/Attention.cpp
+  CPU/Generator/Depthwise.cpp
+  CPU/Generator/FastAlgorithms.cpp
+  CPU/Generator/FuseAnchors.cpp
+  CPU/Generator/KernelBuilder.cpp
+  CPU/Generator/PairSums.cpp
+  CPU/Generator/Product.cpp
+  CPU/Generator/RegisterTile.cpp
+  CPU/Generator/Rows.cpp
+  CPU/Generator/SelectKernels.cpp
+  CPU/Generator/Winograd.cpp
   CPU/KernelAbi.cpp
   CPU/Libraries.cpp
+  CPU/LoopEmitter.cpp
   CPU/LoopScopes.cpp
   CPU/OneDnnLibrary.cpp
   CPU/PrepareContractions.cpp
   CPU/Tile.cpp
   CPU/Vectorize.cpp
   CPU/VectorPlan.cpp
-  LINK NgDialect NgToHost)
+  LINK NgCpuDialect NgDialect NgToHost)

@@ -29,4 +29,5 @@ ng_add_component(NgDialect
   SymbolicShapes.cpp
   WindowOps.cpp)
 
+add_subdirectory(CPU)
 add_subdirectory(Host)

@@ -155,6 +155,7 @@ static SmallVector<Value, 2> getForwardedValues(Value value) {
         return Values{op.thenYield().getOperand(position), op.elseYield().getOperand(position)};
       })
       .Case([&](tensor::CastOp op) { return Values{op.getSource()}; })
+      .Case([&](DestinationStyleOpInterface op) { return Values{op.getDpsInits()[position]}; })
       .Default(Values());
 }
 

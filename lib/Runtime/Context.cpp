@@ -12,9 +12,6 @@
 
 using namespace ngdialect;
 
-/// With fewer work items than this, a hand-off costs more than it saves.
-constexpr int64_t kMinItemsToShare = 4;
-
 namespace {
 /// Adds its own lifetime to a step's profile, if there is one.
 class StepTimer {
@@ -82,6 +79,8 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
     outputStorage.push_back({std::vector<int64_t>(info.rank)});
     outputs.push_back({info.type, info.rank, outputStorage.back().shape.data(), nullptr});
   }
+  // Pages that no kernel touches take no memory.
+  scratch = sys::allocate(getScratchByteCount());
   for (const auto &[library, plan] : model.plans) {
     ErrorMessage error;
     if (!libraryStates.emplace_back(library->createState(plan.get(), &error),
@@ -143,6 +142,7 @@ void NgContext::checkBindings() const {
 
 void NgContext::run() {
   checkBindings();
+  prepareMemory(scratch.get(), getScratchByteCount());
   model.runHostProgram(this);
   ++index;
   if (failure)
@@ -201,12 +201,14 @@ void *NgContext::provideOutput(int64_t output, const int64_t *shape) {
 
 void NgContext::launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments) {
   StepTimer timer(getStepProfile(step));
-  int64_t itemCount = kernel(arguments, 0, 0);
-  auto runItems = [=](int64_t begin, int64_t end) { kernel(arguments, begin, end); };
-  if (itemCount < kMinItemsToShare)
-    runItems(0, itemCount);
-  else
-    parallelFor(model.threads, itemCount, runItems);
+  int64_t itemCount = kernel(arguments, 0, 0, nullptr);
+  int64_t rangeCount = std::min(itemCount, model.threads.count);
+  char *memory = scratch.get();
+  // Numbering the ranges gives each its own scratch memory.
+  parallelFor(model.threads, rangeCount, [=](int64_t first, int64_t last) {
+    kernel(arguments, itemCount * first / rangeCount, itemCount * last / rangeCount,
+           memory + first * NG_SCRATCH_BYTES);
+  });
 }
 
 bool NgContext::runLibraryStep(int64_t step, const NgWord *arguments) {

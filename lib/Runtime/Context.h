@@ -56,6 +56,7 @@ private:
   void checkBindings() const;
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
   void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
+  size_t getScratchByteCount() const { return model.threads.count * NG_SCRATCH_BYTES; }
   NgStepProfile *getStepProfile(int64_t step) { return options.profile ? &profile[step] : nullptr; }
 
   const NgModel &model;
@@ -67,6 +68,8 @@ private:
   std::vector<OutputStorage> outputStorage;
   ngdialect::Buffer arena;
   std::vector<ngdialect::Buffer> blocks;
+  /// For each range of a kernel's work items.
+  ngdialect::sys::Memory scratch;
   /// One for each of the model's plans.
   std::vector<ngdialect::ModuleObject> libraryStates;
   std::vector<NgStepProfile> profile;

@@ -33,6 +33,8 @@ def compile(
     input_shapes: Mapping[str, _Shape] | Mapping[int, _Shape] | None = None,
     constants: Mapping[str, ArrayLike] | Mapping[int, ArrayLike] | None = None,
     cpu: str = "native",
+    math: str = "fast",
+    cpu_kernels: str = "auto",
     disabled_patterns: Sequence[str] = (),
     fold_constants: bool = True,
     poison: bool = False,
@@ -48,6 +50,8 @@ def compile(
         constants: Turns inputs into constants, by name or position, so that they fold and pack.
             They leave the signature, and positions in `input_shapes` count the inputs that remain.
         cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
+        math: "fast" allows Winograd's convolution and pair sums, and "strict" does not.
+        cpu_kernels: Who runs products and convolutions: "auto", "generated" or "onednn".
         disabled_patterns: Names of the optimizer's patterns to leave out.
         fold_constants: Whether constant nodes are computed now rather than in each call.
         poison: For debugging: fills scratch memory and results with NaNs before each call.
@@ -71,6 +75,8 @@ def compile(
         shapes,
         bound,
         cpu,
+        math,
+        cpu_kernels,
         disabled_patterns,
         fold_constants,
         poison,

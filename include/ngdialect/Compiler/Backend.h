@@ -16,6 +16,10 @@ struct CompileOptions {
   std::string backend = "cpu";
   /// An LLVM processor name, or `native`.
   std::string cpu = "native";
+  /// `fast` allows the guarded algorithms, and `strict` keeps to direct ones.
+  std::string math = "fast";
+  /// Who runs contractions: `generated` code, `onednn`, or for each the faster, which is `auto`.
+  std::string cpuKernels = "auto";
   /// Each is `NAME=1x3x224x224`.
   SmallVector<std::string> inputShapes;
   /// Names of the graph optimizer's patterns to leave out.

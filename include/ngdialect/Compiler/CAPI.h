@@ -39,6 +39,10 @@ typedef struct NgCompileRequest {
   const char *backend;
   /// An LLVM processor name such as `x86-64-v3`, or `native`.
   const char *cpu;
+  /// `fast` or `strict`.
+  const char *math;
+  /// `auto`, `generated` or `onednn`.
+  const char *cpuKernels;
   /// Each is `NAME=1x3x224x224`. NAME may be an input's position, and a dimension may be `?`.
   const char *const *inputShapes;
   size_t inputShapeCount;

@@ -8,6 +8,7 @@
 #define NGDIALECT_CONVERSION_CPUTARGET_H
 
 #include "mlir/IR/Location.h"
+#include "mlir/IR/Types.h"
 #include "mlir/Support/LLVM.h"
 
 #include <memory>
@@ -27,6 +28,13 @@ public:
 
   /// The width of the widest vector register.
   int64_t getVectorBits() const { return vectorBits; }
+  int64_t getLaneCount(Type element) const { return vectorBits / element.getIntOrFloatBitWidth(); }
+  int64_t getVectorRegisterCount() const { return vectorRegisterCount; }
+  /// Whether vector additions have units of their own, which are idle during a direct product.
+  bool hasSeparateAdders() const { return separateAdders; }
+  /// The bytes of one core's first and second data cache.
+  int64_t getL1Bytes() const { return l1Bytes; }
+  int64_t getL2Bytes() const { return l2Bytes; }
   /// How many independent accumulators it takes to keep the arithmetic units busy.
   int64_t getAccumulatorCount() const { return 4; }
 
@@ -40,7 +48,9 @@ public:
 private:
   std::string name, featureOverrides;
   std::vector<std::string> features;
-  int64_t vectorBits = 128;
+  int64_t vectorBits = 128, vectorRegisterCount = 16;
+  int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
+  bool separateAdders = false;
 };
 
 } // namespace mlir::ng

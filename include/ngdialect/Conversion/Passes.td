@@ -69,11 +69,49 @@ def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::fu
   let description = [{
     Narrow floats are widened to `f32`. A transposed convolution becomes one for each phase of its
     stride, so that no zeros are multiplied. Other data dilation, and cropping, become an `ng.pad`.
-    A vector's product with constant weights becomes a batch of products with panels of them, which
-    the kernel can read from start to end.
+  }];
+  let dependentDialects = ["::mlir::ng::NgDialect"];
+}
+
+defvar Ng_GeneratorDialects = ["::mlir::ng::cpu::CpuDialect", "::mlir::tensor::TensorDialect"];
+
+def CpuSelectAttentionPass : Pass<"ng-cpu-select-attention", "::mlir::func::FuncOp"> {
+  let summary = "Hands attention to the kernel generator";
+  let description = "It takes `f32` and `f64` heads of a static size. The rest are expanded later.";
+  let dependentDialects = Ng_GeneratorDialects;
+}
+
+def CpuSelectKernelsPass : Pass<"ng-cpu-select-kernels", "::mlir::func::FuncOp"> {
+  let summary = "Hands products and convolutions to the kernel generator";
+  let description = [{
+    Chooses each one's register tile, and cuts its weights into panels of that width, with ops that
+    fold if the weights are constant.
+  }];
+  let options = [
+    Ng_CpuOption,
+    Option<"takesAll", "all", "bool", "false", "Also take what oneDNN is expected to run faster">,
+    Option<"fastMath", "fast-math", "bool", "true", "Choose tiles that suit the guarded algorithms">
+  ];
+  let dependentDialects = Ng_GeneratorDialects;
+}
+
+def CpuFastAlgorithmsPass : Pass<"ng-cpu-fast-algorithms", "::mlir::func::FuncOp"> {
+  let summary = "Switches contractions to Winograd's convolution or to pair sums";
+  let description = [{
+    It needs constant `f32` weights that are finite, and mostly neither zeros nor whole numbers.
   }];
   let options = [Ng_CpuOption];
-  let dependentDialects = ["::mlir::ng::NgDialect"];
+  let dependentDialects = Ng_GeneratorDialects;
+}
+
+def CpuFuseAnchorsPass : Pass<"ng-cpu-fuse-anchors", "::mlir::func::FuncOp"> {
+  let summary = "Groups ops around the generator's contractions";
+  let description = [{
+    A group has any elementwise ops that follow, up to a part of a concat, and the slices,
+    transposes and cheap arithmetic that it can read through. A `staged` contraction also takes the
+    depthwise convolution that reads it.
+  }];
+  let dependentDialects = Ng_GeneratorDialects;
 }
 
 def CpuFuseLibraryCallsPass : Pass<"ng-cpu-fuse-library-calls", "::mlir::func::FuncOp"> {
@@ -106,10 +144,14 @@ def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
     A tensor argument becomes a flat buffer followed by its dynamic sizes, and the results become
     the last buffers. That of a `tensor.insert_slice` already holds the destination. Loops count
     from zero in steps of one. One without results is parallel, and one with results is a reduction.
+
+    A kernel with an `ng_cpu` anchor is built by the generator instead. It comes out as vector code
+    in work items, and is marked so that the passes which make those leave it alone.
   }];
+  let options = [Ng_CpuOption];
   let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect"
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
 }
 

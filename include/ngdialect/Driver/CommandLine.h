@@ -37,6 +37,8 @@ struct ModelFlags : SourceFlags {
   CompileOptions getOptions() const;
 
   llvm::cl::opt<std::string> backend;
+  llvm::cl::opt<std::string> math;
+  llvm::cl::opt<std::string> cpuKernels;
   llvm::cl::list<std::string> inputShapes;
   llvm::cl::list<std::string> disabledPatterns;
   llvm::cl::opt<bool> remarks;

@@ -35,6 +35,8 @@ struct ModelSource {
 struct CompileOptions {
   std::string backend = "cpu";
   std::string cpu = "native";
+  std::string math = "fast";
+  std::string cpuKernels = "auto";
   std::vector<std::string> inputShapes;
   std::vector<std::string> disabledPatterns;
   bool printRemarks = false;

@@ -32,9 +32,14 @@ extern "C" {
 /// One argument of a kernel or a library step: a buffer's address, or an integer.
 typedef int64_t NgWord;
 
+/// The size of a kernel's scratch memory.
+#define NG_SCRATCH_BYTES (4 << 20)
+
 /// Computes the work items `[begin, end)` and returns how many there are in all, so an empty range
 /// only asks for the count. Items are independent, and each takes roughly a microsecond or more.
-typedef int64_t (*NgKernel)(const NgWord *arguments, int64_t begin, int64_t end);
+/// `scratch` is aligned, and the kernel has it to itself. To the `int64_t` that it starts with, the
+/// kernel adds how many elements a guard has made it compute again. The rest is undefined.
+typedef int64_t (*NgKernel)(const NgWord *arguments, int64_t begin, int64_t end, void *scratch);
 
 /// A dense, row-major tensor whose type, rank and static dimensions the runtime has checked.
 typedef struct NgInput {

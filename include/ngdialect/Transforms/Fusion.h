@@ -54,10 +54,17 @@ FusionOp createFusion(ArrayRef<Operation *> group, ValueRange extraResults,
 /// What a fusion does, such as `convolution, add, relu`.
 std::string summarize(FusionOp fusion);
 
+/// Turns each concat whose inputs cannot be views of its result into a chain of `ng.replace_slice`,
+/// which kernels can end with. Also resolves sizes.
+void splitConcats(Operation *root);
+
 bool isSplatConstant(Operation *op);
 
 /// Whether `op` adds to the end of a tensor that an `scf.while` carries, which can grow in place.
 bool isAppend(ConcatOp op);
+
+/// Whether a slice is one range of its input, and so needs no kernel.
+bool isContiguous(SliceOp op);
 
 /// Whether ascending `axes` are the last of `rank`, which a kernel's inner loops run along.
 bool areTrailingAxes(ArrayRef<int64_t> axes, int64_t rank);

@@ -25,6 +25,9 @@ using namespace mlir::ng;
 /// Leaves every computation in a fusion.
 static void addGraphPasses(OpPassManager &function, const CompileOptions &options) {
   buildGraphOptimizationPipeline(function, options);
+  bool generates = options.cpuKernels != "onednn", isFast = options.math == "fast";
+  if (generates)
+    function.addPass(createCpuSelectAttentionPass());
   // Activations stay whole for as long as oneDNN may take them.
   function.addPass(createDecomposePass(
       {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
@@ -32,11 +35,20 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
         SiluOp::getOperationName().str()}}));
   buildCleanUpPipeline(function, options);
   function.addPass(createChannelsLastPass());
-  function.addPass(createCpuPrepareContractionsPass({options.cpu}));
+  function.addPass(createCpuPrepareContractionsPass());
   function.addPass(createCanonicalizerPass());
   function.addPass(createSimplifyPass({options.disabledPatterns}));
   function.addPass(createSimplifyMovementPass({options.disabledPatterns}));
   buildCleanUpPipeline(function, options);
+  if (generates) {
+    function.addPass(createCpuSelectKernelsPass(
+        {.cpu = options.cpu, .takesAll = options.cpuKernels == "generated", .fastMath = isFast}));
+    function.addPass(createSimplifyMovementPass({options.disabledPatterns}));
+    buildCleanUpPipeline(function, options);
+    if (isFast)
+      function.addPass(createCpuFastAlgorithmsPass({options.cpu}));
+    function.addPass(createCpuFuseAnchorsPass());
+  }
   function.addPass(createCpuFuseLibraryCallsPass());
   function.addPass(createFusePass());
 }
@@ -44,7 +56,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
 static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options) {
   kernel.addPass(createDecomposePass());
   kernel.addPass(createConvertToLinalgPass());
-  kernel.addPass(createCpuEmitLoopsPass());
+  kernel.addPass(createCpuEmitLoopsPass({options.cpu}));
   kernel.addPass(createCSEPass());
   kernel.addPass(createCpuCoalesceLoopsPass());
   kernel.addPass(createCpuTilePass({options.cpu}));

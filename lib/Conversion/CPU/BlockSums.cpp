@@ -37,6 +37,8 @@ static scf::ForOp sumInBlocks(scf::ForOp loop, int64_t blockSpan) {
 namespace {
 struct CpuBlockSumsPass final : ng::impl::CpuBlockSumsPassBase<CpuBlockSumsPass> {
   void runOnOperation() override {
+    if (isScheduled(getOperation()))
+      return;
     getOperation().walk([](scf::ForOp loop) {
       if (getReductionKind(loop) != vector::CombiningKind::ADD ||
           !isa<FloatType>(getElementTypeOrSelf(loop.getType(0))))

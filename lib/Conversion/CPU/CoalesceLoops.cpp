@@ -1,5 +1,7 @@
 //===- CoalesceLoops.cpp - Merges loops over contiguous memory ------------===//
 
+#include "VectorPlan.h"
+
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Dialect/SymbolicShapes.h"
@@ -60,6 +62,8 @@ namespace {
 struct CpuCoalesceLoopsPass final : ng::impl::CpuCoalesceLoopsPassBase<CpuCoalesceLoopsPass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
+    if (isScheduled(kernel))
+      return;
     IRRewriter rewriter(&getContext());
     kernel.walk([&](scf::ForOp outer) {
       auto inner = dyn_cast<scf::ForOp>(outer.getBody()->front());

@@ -60,5 +60,14 @@ const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
     target.vectorBits = 512;
   else if (llvm::is_contained(target.features, "avx"))
     target.vectorBits = 256;
+  if (target.vectorBits == 512 || getTriple().isAArch64())
+    target.vectorRegisterCount = 32;
+  if (target.vectorBits == 512)
+    target.l2Bytes = 1 << 20;
+  // Earlier Zen cores have the adders too, but pair sums have been measured only on this one.
+  if (target.name == "znver5") {
+    target.separateAdders = true;
+    target.l1Bytes = 48 << 10;
+  }
   return &targets.try_emplace(name, std::move(target)).first->second;
 }

@@ -14,17 +14,21 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
+static Value toBuffer(GraphBuilder &b, Value address, Type type) {
+  // Nothing reads the descriptor's other fields.
+  auto descriptor =
+      MemRefDescriptor::poison(b, b.getLoc(), LLVMTypeConverter(b.getContext()).convertType(type));
+  descriptor.setAlignedPtr(b, b.getLoc(), address);
+  return UnrealizedConversionCastOp::create(b, type, Value(descriptor)).getResult(0);
+}
+
 /// Loads an index or a flat buffer from an array of NgWord.
 static Value loadArgument(GraphBuilder &b, Value words, int32_t position, Type type) {
   Value address =
       b.make<LLVM::GEPOp>(words.getType(), b.getI64Type(), words, LLVM::GEPArg(position));
   if (type.isIndex())
     return b.make<arith::IndexCastOp>(type, b.make<LLVM::LoadOp>(b.getI64Type(), address));
-  // Nothing reads the descriptor's other fields.
-  auto descriptor =
-      MemRefDescriptor::poison(b, b.getLoc(), LLVMTypeConverter(b.getContext()).convertType(type));
-  descriptor.setAlignedPtr(b, b.getLoc(), b.make<LLVM::LoadOp>(words.getType(), address));
-  return UnrealizedConversionCastOp::create(b, type, Value(descriptor)).getResult(0);
+  return toBuffer(b, b.make<LLVM::LoadOp>(words.getType(), address), type);
 }
 
 namespace {
@@ -43,6 +47,7 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     Value words = body.addArgument(b.getType<LLVM::LLVMPointerType>(), b.getLoc());
     Value begin = body.addArgument(b.getIndexType(), b.getLoc());
     Value end = body.addArgument(b.getIndexType(), b.getLoc());
+    Value scratch = body.addArgument(words.getType(), b.getLoc());
     for (BlockArgument argument : body.getArguments().take_front(argumentCount))
       if (!argument.use_empty())
         argument.replaceAllUsesWith(
@@ -65,6 +70,18 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     rewriter.eraseOp(forall.getTerminator());
     rewriter.inlineBlockBefore(forall.getBody(), items.getBody()->getTerminator(), tiles);
     rewriter.eraseOp(forall);
+
+    kernel.walk([&](cpu::ScratchOp op) {
+      b.setInsertionPoint(op);
+      Value address = b.make<LLVM::GEPOp>(scratch.getType(), b.getI8Type(), scratch,
+                                          LLVM::GEPArg(op.getOffset()));
+      rewriter.replaceOp(op, toBuffer(b, address, op.getType()));
+    });
+    kernel.walk([&](cpu::StartsRangeOp op) {
+      rewriter.setInsertionPoint(op);
+      rewriter.replaceOpWithNewOp<arith::CmpIOp>(op, arith::CmpIPredicate::eq,
+                                                 items.getInductionVar(), begin);
+    });
 
     b.setInsertionPoint(body.getTerminator());
     body.getTerminator()->setOperands(b.asValue(b.multiplySizes(counts)));

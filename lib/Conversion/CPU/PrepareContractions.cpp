@@ -1,11 +1,9 @@
 //===- PrepareContractions.cpp - Fast forms of contractions ---------------===//
 
-#include "ngdialect/Conversion/CpuTarget.h"
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/Matchers.h"
 
 namespace mlir::ng {
 #define GEN_PASS_DEF_CPUPREPARECONTRACTIONSPASS
@@ -105,54 +103,17 @@ static LogicalResult splitIntoPhases(ConvolutionOp op) {
   return success();
 }
 
-/// `[K] x [K, N]` becomes `[P, K] x [P, K, N / P]`, where folding will repack the weights.
-static void splitIntoPanels(DotOp op, const CpuTarget &target) {
-  RankedTensorType input = getTensorType(op.getLhs()), result = getTensorType(op);
-  Value weights = op.getRhs();
-  while (isa_and_present<ConvertOp, TransposeOp>(weights.getDefiningOp()))
-    weights = weights.getDefiningOp()->getOperand(0);
-  if (op.getBatch() != 0 || !matchPattern(weights, m_Constant()) || !input.hasStaticShape() ||
-      !result.hasStaticShape())
-    return;
-  int64_t depth = computeProduct(input.getShape().take_back(op.getContract()));
-  int64_t width = result.getNumElements();
-  int64_t panelWidth =
-      target.getAccumulatorCount() * target.getVectorBits() / result.getElementTypeBitWidth();
-  if (op.getContract() == 0 || depth == 0 || input.getNumElements() != depth || width <= panelWidth)
-    return;
-
-  GraphBuilder b(op.getLoc(), op);
-  int64_t panels = llvm::divideCeil(width, panelWidth);
-  weights =
-      b.make<PadOp>(b.reshape(op.getRhs(), b.getSizes({depth, width})),
-                    b.scalar(result.getElementType(), 0), ArrayRef<int64_t>{0, 0},
-                    ArrayRef<int64_t>{0, panels * panelWidth - width}, ArrayRef<int64_t>{0, 0});
-  weights = b.transpose(b.reshape(weights, b.getSizes({depth, panels, panelWidth})), {1, 0, 2});
-  Value vectors =
-      b.broadcast(b.reshape(op.getLhs(), b.getSizes({depth})), b.getSizes({panels, depth}), 0);
-  Value product = b.make<DotOp>(vectors, weights, /*contract=*/1, /*batch=*/1);
-  product = b.sliceAlong(b.reshape(product, b.getSizes({panels * panelWidth})), 0,
-                         b.getIndexAttr(0), b.getIndexAttr(width));
-  op.replaceAllUsesWith(b.reshape(product, b.getSizes(result.getShape())));
-  op.erase();
-}
-
 namespace {
 struct CpuPrepareContractionsPass final
     : ng::impl::CpuPrepareContractionsPassBase<CpuPrepareContractionsPass> {
-  using Base::Base;
   void runOnOperation() override {
-    const CpuTarget *target = CpuTarget::find(cpu, getOperation().getLoc());
-    if (!target)
-      return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       if (!isa<ConvolutionOp, DotOp>(op) || !hasKnownRanks(op))
         return;
       widenNarrowFloats(op);
-      if (auto dot = dyn_cast<DotOp>(op))
-        splitIntoPanels(dot, *target);
-      else if (failed(splitIntoPhases(cast<ConvolutionOp>(op))))
-        separatePadding(cast<ConvolutionOp>(op));
+      if (auto convolution = dyn_cast<ConvolutionOp>(op);
+          convolution && failed(splitIntoPhases(convolution)))
+        separatePadding(convolution);
     });
   }
 };

@@ -13,9 +13,9 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-/// In the units of VectorPlan, about half a microsecond: long enough to hide an item's overhead,
-/// and such that the few items which the runtime will not share are not worth sharing.
-constexpr double kItemCost = 4096;
+/// In the units of VectorPlan, about a microsecond: long enough to hide an item's overhead, and for
+/// two items to be worth sharing.
+constexpr double kItemCost = 8192;
 
 /// The parallel loop of `block`, unless every work item would have to repeat another loop there.
 static scf::ForOp getSplittableLoop(Block &block) {
@@ -64,6 +64,8 @@ struct CpuTilePass final : ng::impl::CpuTilePassBase<CpuTilePass> {
     const CpuTarget *target = CpuTarget::find(cpu, getOperation().getLoc());
     if (!target)
       return signalPassFailure();
+    if (isScheduled(getOperation()))
+      return;
     Block &kernel = getOperation().front();
     VectorPlan plan(kernel, *target);
 

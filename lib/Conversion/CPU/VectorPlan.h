@@ -11,6 +11,10 @@
 
 namespace mlir::ng {
 
+/// Marks a kernel whose anchor has decided its loops, work items and vectors.
+constexpr StringLiteral kScheduledAttr = "ng_cpu.scheduled";
+inline bool isScheduled(Operation *kernel) { return kernel->hasAttr(kScheduledAttr); }
+
 /// How the values in a loop differ between iterations that run side by side in vector lanes.
 class LaneAnalysis {
 public:

@@ -5,6 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Vectorize.h"
+
 #include "VectorPlan.h"
 
 #include "ngdialect/Conversion/Passes.h"
@@ -262,6 +264,17 @@ static void expandIrregularIndices(scf::ForOp loop) {
   });
 }
 
+SmallVector<Value> ng::emitInLanes(GraphBuilder &b, scf::ForOp loop, int64_t laneCount, Value mask,
+                                   ValueRange carried) {
+  auto copy = cast<scf::ForOp>(b.clone(*loop));
+  expandIrregularIndices(copy);
+  LaneAnalysis lanes(copy);
+  SmallVector<Value> results =
+      Widener(b, lanes, laneCount, mask).emitIterations(copy, copy.getLowerBound(), carried);
+  copy.erase();
+  return results;
+}
+
 static void vectorize(scf::ForOp loop, int64_t laneCount) {
   expandIrregularIndices(loop);
   LaneAnalysis lanes(loop);
@@ -346,12 +359,14 @@ struct CpuVectorizePass final : ng::impl::CpuVectorizePassBase<CpuVectorizePass>
     const CpuTarget *target = CpuTarget::find(cpu, getOperation().getLoc());
     if (!target)
       return signalPassFailure();
-    VectorPlan plan(getOperation().front(), *target);
     SmallVector<std::pair<scf::ForOp, int64_t>> loops;
-    getOperation().walk([&](scf::ForOp loop) {
-      if (int64_t laneCount = plan.getLaneCount(loop); laneCount > 1)
-        loops.emplace_back(loop, laneCount);
-    });
+    if (!isScheduled(getOperation())) {
+      VectorPlan plan(getOperation().front(), *target);
+      getOperation().walk([&](scf::ForOp loop) {
+        if (int64_t laneCount = plan.getLaneCount(loop); laneCount > 1)
+          loops.emplace_back(loop, laneCount);
+      });
+    }
     for (auto [loop, laneCount] : loops)
       vectorize(loop, laneCount);
     getOperation().walk([&](vector::MaskedLoadOp op) { splitIntoRegisters(op, *target); });

@@ -4,6 +4,7 @@
 
 #include "ngdialect/Transforms/Patterns.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -18,7 +19,7 @@ bool ng::isSplatConstant(Operation *op) {
 static Location fuseLocations(ArrayRef<Operation *> group) {
   const auto *anchor = llvm::find_if(group, [](Operation *op) {
     return !op->hasTrait<Elementwise>() && !op->hasTrait<Rearranges>() &&
-           !isa<ConstantOp, IotaOp>(op);
+           !isa<ConstantOp, IotaOp, tensor::EmptyOp>(op);
   });
   SmallVector<Location> locations{(anchor == group.end() ? group.back() : *anchor)->getLoc()};
   for (Operation *op : group)
@@ -29,7 +30,7 @@ static Location fuseLocations(ArrayRef<Operation *> group) {
 std::string ng::summarize(FusionOp fusion) {
   SetVector<StringRef> names;
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (!isa<BroadcastOp, ConstantOp, ReshapeOp>(op) || isa<YieldOp>(op.getNextNode()))
+    if (!isa<BroadcastOp, ConstantOp, ReshapeOp, tensor::EmptyOp>(op) || isa<YieldOp>(op.getNextNode()))
       names.insert(op.getName().stripDialect());
   return llvm::join(names, ", ");
 }

@@ -145,7 +145,7 @@ static bool isFree(Operation *op) {
   return op->hasTrait<Rearranges>() || isSplatConstant(op) || isa<IotaOp>(op);
 }
 
-static bool isContiguous(SliceOp op) {
+bool ng::isContiguous(SliceOp op) {
   ArrayRef<int64_t> whole = getTensorType(op.getInput()).getShape(), part = op.getStaticSizes();
   bool isOutermost = true;
   for (auto [wholeSize, size, stride] : llvm::zip_equal(whole, part, op.getStrides())) {
@@ -244,7 +244,7 @@ bool ng::isAppend(ConcatOp op) {
 }
 
 /// Whether each input has a range of the result's buffer to itself, and so can be a view of it.
-static bool isContiguous(ConcatOp op) {
+static bool hasContiguousInputs(ConcatOp op) {
   RankedTensorType type = getTensorType(op);
   return type.hasStaticShape() && computeProduct(type.getShape().take_front(op.getAxis())) == 1;
 }
@@ -270,19 +270,20 @@ static void splitConcat(ConcatOp op) {
   op.erase();
 }
 
+void ng::splitConcats(Operation *root) {
+  root->walk([](ConcatOp op) {
+    if (!isa<FusionOp>(op->getParentOp()) && isFusible(op) && !hasContiguousInputs(op) && !isAppend(op))
+      splitConcat(op);
+  });
+  resolveSizes(root);
+}
+
 namespace {
 struct FusePass final : ng::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     DenseMap<Operation *, int64_t> order;
-    getOperation().walk([&](ShapeRulesOpInterface op) {
-      if (isa<FusionOp>(op->getParentOp()))
-        return;
-      if (auto concat = dyn_cast<ConcatOp>(op.getOperation());
-          concat && isFusible(concat) && !isContiguous(concat) && !isAppend(concat))
-        splitConcat(concat);
-    });
-    resolveSizes(getOperation());
+    splitConcats(getOperation());
     getOperation().walk([&](Operation *op) {
       if (isa<FusionOp>(op->getParentOp()))
         return;

@@ -1,0 +1,165 @@
+//===- FuseAnchors.cpp - Groups ops around the generator's anchors --------===//
+//
+// An anchor's kernel moves vectors along the last axis. So it takes the ops that keep that axis in
+// place: those that make what it reads, and those that follow from what it writes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ngdialect/Conversion/Passes.h"
+#include "ngdialect/Transforms/Fusion.h"
+#include "ngdialect/Dialect/GraphBuilder.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_CPUFUSEANCHORSPASS
+#include "ngdialect/Conversion/Passes.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+/// Bounds the code of a tile, which repeats these ops.
+constexpr size_t kMaxEpilogueSize = 32, kMaxPrologueDepth = 6;
+
+static int64_t getLastSize(Value tensor) {
+  return getRank(tensor) == 0 ? 1 : getTensorType(tensor).getShape().back();
+}
+
+/// Whether a vector can be read through `op` as from memory, and that saves a copy.
+static bool isTransparent(Operation *op) {
+  return TypeSwitch<Operation *, bool>(op)
+      .Case([](BroadcastOp) { return true; })
+      .Case([](ConstantOp op) { return isSplatConstant(op); })
+      .Case([](ReshapeOp op) {
+        int64_t from = getLastSize(op.getInput()), to = getLastSize(op);
+        return from > 0 && to > 0 && from % to == 0;
+      })
+      .Case([](SliceOp op) { return !isContiguous(op) && op.getStrides().back() == 1; })
+      .Case([](TransposeOp op) {
+        return getRank(op) > 0 && op.getPermutation().back() == getRank(op) - 1;
+      })
+      .Default(false);
+}
+
+/// Whether a vector of an operand at some row and column gives the result's at the same place.
+static bool keepsPlaces(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (!isa<NgDialect>(op->getDialect()) || !hasKnownRanks(op))
+    return false;
+  if (auto reshape = dyn_cast<ReshapeOp>(op))
+    return getRank(reshape) > 0 && getLastSize(reshape) == getLastSize(use.get());
+  if (auto replace = dyn_cast<ReplaceSliceOp>(op))
+    return replace.getInput() != use.get() && replace.getStrides().back() == 1;
+  return op->hasTrait<Elementwise>();
+}
+
+/// The ops that follow from `anchor`, in order, up to the last whose result alone is used further.
+static SmallVector<Operation *> findEpilogue(Operation *anchor) {
+  SmallVector<Operation *> ops{anchor};
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(anchor->getUses()));
+  size_t size = 1;
+  while (!uses.empty() && ops.size() < kMaxEpilogueSize && !isa<ReplaceSliceOp>(ops.back()) &&
+         llvm::all_of(uses, [&](OpOperand *use) {
+           return use->getOwner()->getBlock() == anchor->getBlock() && keepsPlaces(*use);
+         })) {
+    Operation *next = (*llvm::min_element(uses, [](OpOperand *a, OpOperand *b) {
+                        return a->getOwner()->isBeforeInBlock(b->getOwner());
+                      }))->getOwner();
+    ops.push_back(next);
+    llvm::erase_if(uses, [&](OpOperand *use) { return use->getOwner() == next; });
+    if (uses.empty())
+      size = ops.size();
+    llvm::append_range(uses, llvm::make_pointer_range(next->getUses()));
+  }
+  ops.truncate(size);
+  return SmallVector<Operation *>(llvm::drop_begin(ops));
+}
+
+/// Whether cheap ops alone make `value` from what is in memory anyway.
+static bool isCheap(Value value, size_t depth = 0) {
+  Operation *op = value.getDefiningOp();
+  if (!op || isa<ConstantOp, FusionOp>(op))
+    return true;
+  if (depth == kMaxPrologueDepth)
+    return false;
+  if (!isTransparent(op) && !op->hasOneUse())
+    return depth > 0;
+  return (isTransparent(op) || isa<AddOp, ClampOp, ConvertOp, MultiplyOp, ReluOp, SubtractOp>(op)) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return !isa<TensorType>(operand.getType()) || isCheap(operand, depth + 1);
+         });
+}
+
+namespace {
+class AnchorGroup {
+public:
+  explicit AnchorGroup(Operation *anchor) { addAnchor(anchor); }
+
+  /// In an order in which they can run.
+  ArrayRef<Operation *> getOps() const { return ops.getArrayRef(); }
+
+private:
+  void addAnchor(Operation *anchor);
+  /// Adds what `value` can be read through. `computes` allows cheap arithmetic too.
+  void addProducers(Value value, bool computes, size_t depth = 0);
+
+  SetVector<Operation *> ops;
+};
+} // namespace
+
+void AnchorGroup::addProducers(Value value, bool computes, size_t depth) {
+  Operation *op = value.getDefiningOp();
+  if (!op || !isa<TensorType>(value.getType()) || ops.contains(op) || depth > kMaxPrologueDepth ||
+      !hasKnownRanks(op))
+    return;
+  if (!isTransparent(op) && !(computes && op->hasTrait<Elementwise>() && isCheap(value) &&
+                              op->getBlock() == value.user_begin()->getBlock()))
+    return;
+  for (Value operand : op->getOperands())
+    addProducers(operand, computes && op->hasTrait<Elementwise>(), depth + 1);
+  ops.insert(op);
+}
+
+void AnchorGroup::addAnchor(Operation *anchor) {
+  auto contraction = dyn_cast<cpu::ContractionOp>(anchor);
+  // Windows read their input many times, so they need it in memory.
+  if (auto attention = dyn_cast<cpu::AttentionOp>(anchor)) {
+    for (Value operand : attention.getDpsInputs())
+      addProducers(operand, /*computes=*/false);
+  } else if (isa<cpu::DepthwiseOp>(anchor) || (contraction && contraction.getSizes().empty())) {
+    addProducers(anchor->getOperand(0), /*computes=*/!contraction || !contraction.getStaged());
+  }
+  Value init = cast<DestinationStyleOpInterface>(anchor).getDpsInits().front();
+  if (init.getDefiningOp<tensor::EmptyOp>())
+    ops.insert(init.getDefiningOp());
+  ops.insert(anchor);
+  for (Operation *op : findEpilogue(anchor)) {
+    if (op->hasTrait<Elementwise>())
+      for (Value operand : op->getOperands())
+        addProducers(operand, /*computes=*/false);
+    ops.insert(op);
+  }
+  Operation *last = ops.back();
+  if (contraction && contraction.getStaged() && last->hasOneUse() && !isa<ReplaceSliceOp>(last))
+    if (auto depthwise = dyn_cast<cpu::DepthwiseOp>(*last->user_begin());
+        depthwise && depthwise->getBlock() == last->getBlock())
+      addAnchor(depthwise);
+}
+
+namespace {
+struct CpuFuseAnchorsPass final : ng::impl::CpuFuseAnchorsPassBase<CpuFuseAnchorsPass> {
+  void runOnOperation() override {
+    splitConcats(getOperation());
+    SmallVector<Operation *> anchors;
+    getOperation().walk([&](Operation *op) {
+      if (cpu::isAnchor(op) && !isa<FusionOp>(op->getParentOp()))
+        anchors.push_back(op);
+    });
+    DenseSet<Operation *> erased;
+    for (Operation *anchor : anchors)
+      if (!erased.contains(anchor))
+        createFusion(AnchorGroup(anchor).getOps(), {}, erased);
+  }
+};
+} // namespace

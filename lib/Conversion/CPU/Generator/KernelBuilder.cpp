@@ -1,0 +1,275 @@
+//===- KernelBuilder.cpp - What all anchors' kernels are written in -------===//
+
+#include "KernelBuilder.h"
+
+#include "../VectorPlan.h"
+#include "../Vectorize.h"
+
+#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Runtime/ABI.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::cpu;
+
+/// In vector instructions, about a microsecond.
+constexpr int64_t kMinWorkToShare = 4096;
+
+KernelBuilder::KernelBuilder(GraphBuilder &builder, LoopEmitter &emitter, const CpuTarget &target,
+                             Value anchor)
+    : target(target),
+      vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
+                                 getElementType(anchor))),
+      lanes(vectorType.getNumElements()), elementBytes(vectorType.getElementTypeBitWidth() / 8),
+      b(builder), emitter(emitter), anchor(anchor), scratchBytes(NG_ALIGNMENT) {
+  b.getBlock()->getParentOp()->setAttr(kScheduledAttr, b.getUnitAttr());
+}
+
+KernelBuilder::~KernelBuilder() {
+  for (Operation *op : templates)
+    op->erase();
+}
+
+//===----------------------------------------------------------------------===//
+// Indices
+//===----------------------------------------------------------------------===//
+
+Value KernelBuilder::getValue(Index index) {
+  // Unrolled code then shares the variable part, and the rest goes into the instructions.
+  Value offset = make<arith::ConstantIndexOp>(index.getOffset());
+  if (!index.getVariable())
+    return offset;
+  Value variable = emitter.getScopes().materialize(index.getVariable());
+  return index.getOffset() == 0 ? variable : make<arith::AddIOp>(variable, offset);
+}
+
+Indices KernelBuilder::getShape(Value tensor) {
+  return llvm::to_vector_of<Index>(emitter.getShape(tensor));
+}
+
+Index KernelBuilder::divide(Index x, Index y) {
+  if (y.getConstant() == 1)
+    return x;
+  // A dynamic size may be 0, and nothing then uses the quotient.
+  return combine<arith::DivUIOp>(x, maximum(y, 1));
+}
+
+Indices KernelBuilder::delinearize(Index offset, ArrayRef<Index> shape) {
+  Indices position(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    bool isOutermost = multiplyAll(shape.take_front(axis)).getConstant() == 1;
+    Index outer = isOutermost ? 0 : divide(offset, shape[axis]);
+    // In this form, the quotients cancel when the position is linearized again.
+    position[axis] = offset - outer * shape[axis];
+    offset = outer;
+  }
+  return position;
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+void KernelBuilder::forEachItem(ArrayRef<Index> counts, Index workPerItem,
+                                function_ref<void(ArrayRef<Index>)> body) {
+  Index itemCount = multiplyAll(counts);
+  isOneItem = (itemCount * workPerItem).getConstant().value_or(kMinWorkToShare) < kMinWorkToShare;
+  Sizes bounds{getAsOpFoldResult(getValue(isOneItem ? 1 : itemCount))};
+  auto forall = scf::ForallOp::create(b, bounds, ValueRange(), /*mapping=*/std::nullopt);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(forall.getBody());
+  auto runItem = [&](Index item) { body(delinearize(item, counts)); };
+  isOneItem ? loop(itemCount, runItem) : runItem(getIndex(forall.getInductionVar(0)));
+}
+
+Value KernelBuilder::startsRange() {
+  return isOneItem ? make<arith::ConstantIntOp>(0, 1) : make<StartsRangeOp>(b.getI1Type());
+}
+
+Values KernelBuilder::loop(Index count, ValueRange initial,
+                           function_ref<Values(Index, ValueRange)> body) {
+  if (std::optional<int64_t> constant = count.getConstant(); constant && *constant <= 1)
+    return *constant == 1 ? body(0, initial) : Values(initial);
+  auto loop = scf::ForOp::create(b, getValue(0), getValue(count), getValue(1), initial,
+                                 [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToEnd(loop.getBody());
+  scf::YieldOp::create(b, body(getIndex(loop.getInductionVar()), loop.getRegionIterArgs()));
+  return loop.getResults();
+}
+
+void KernelBuilder::loop(Index count, function_ref<void(Index)> body) {
+  loop(count, {}, [&](Index index, ValueRange) { return body(index), Values(); });
+}
+
+Values KernelBuilder::choose(Value condition, function_ref<Values()> onTrue,
+                             function_ref<Values()> onFalse) {
+  if (std::optional<int64_t> constant = getConstantIntValue(condition))
+    return *constant ? onTrue() : onFalse();
+  auto buildSide = [&](function_ref<Values()> side) {
+    return [this, side](OpBuilder &, Location) { scf::YieldOp::create(b, side()); };
+  };
+  return scf::IfOp::create(b, condition, buildSide(onTrue), buildSide(onFalse)).getResults();
+}
+
+void KernelBuilder::when(Value condition, function_ref<void()> onTrue,
+                         function_ref<void()> onFalse) {
+  auto run = [](function_ref<void()> side) {
+    if (side)
+      side();
+    return Values();
+  };
+  choose(condition, [&] { return run(onTrue); }, [&] { return run(onFalse); });
+}
+
+Values KernelBuilder::forEachVector(Index count, ValueRange initial,
+                                    function_ref<Values(Index, Index, ValueRange)> body) {
+  Index wholeCount = divide(count, lanes), rest = count - wholeCount * lanes;
+  Values carried = loop(wholeCount, initial, [&](Index vector, ValueRange carried) {
+    return body(vector * lanes, lanes, carried);
+  });
+  return choose(
+      isLess(0, rest), [&] { return body(wholeCount * lanes, rest, carried); },
+      [&] { return carried; });
+}
+
+void KernelBuilder::forEachVector(Index count, function_ref<void(Index, Index)> body) {
+  forEachVector(count, {}, [&](Index offset, Index laneCount, ValueRange) {
+    return body(offset, laneCount), Values();
+  });
+}
+
+void KernelBuilder::withPartSize(Index part, int64_t size, int64_t total,
+                                 function_ref<void(int64_t)> body) {
+  if (total < size || total % size == 0)
+    return body(std::min(size, total));
+  when(isLess(part, total / size), [&] { body(size); }, [&] { body(total % size); });
+}
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+Address KernelBuilder::allocate(int64_t count, Type elementType) {
+  elementType = elementType ? elementType : vectorType.getElementType();
+  Value buffer = make<ScratchOp>(MemRefType::get(ShapedType::kDynamic, elementType), scratchBytes);
+  int64_t bytes = elementType.isIndex() ? sizeof(NgWord) : elementType.getIntOrFloatBitWidth() / 8;
+  scratchBytes += llvm::alignTo(count * bytes, NG_ALIGNMENT);
+  if (scratchBytes > NG_SCRATCH_BYTES)
+    emitter.fail("the kernel needs more scratch memory than there is");
+  return {buffer};
+}
+
+std::optional<Address> KernelBuilder::find(Value tensor) {
+  Value buffer = emitter.findBuffer(tensor);
+  return buffer ? std::optional(Address{buffer}) : std::nullopt;
+}
+
+Value KernelBuilder::loadScalar(Address address) {
+  return make<memref::LoadOp>(address.buffer, getValue(address.index));
+}
+
+Value KernelBuilder::load(Address address, Index laneCount) {
+  if (Value mask = getMask(laneCount))
+    return make<vector::MaskedLoadOp>(vectorType, address.buffer, getValue(address.index), mask,
+                                      splat(0));
+  return make<vector::LoadOp>(vectorType, address.buffer, getValue(address.index));
+}
+
+Values KernelBuilder::loadRow(Address address, int64_t vectorCount) {
+  return llvm::map_to_vector(llvm::seq(vectorCount),
+                             [&](int64_t vector) { return load(address + vector * lanes); });
+}
+
+void KernelBuilder::store(Value value, Address address, Index laneCount) {
+  Value index = getValue(address.index);
+  if (!isa<VectorType>(value.getType()))
+    memref::StoreOp::create(b, value, address.buffer, index);
+  else if (Value mask = getMask(laneCount))
+    vector::MaskedStoreOp::create(b, address.buffer, index, mask, value);
+  else
+    vector::StoreOp::create(b, value, address.buffer, index);
+}
+
+void KernelBuilder::storeRow(ValueRange vectors, Address address) {
+  for (auto [number, vector] : llvm::enumerate(vectors))
+    store(vector, address + number * lanes);
+}
+
+void KernelBuilder::prefetch(Address address) {
+  memref::PrefetchOp::create(b, address.buffer, getValue(address.index), /*isWrite=*/false,
+                             /*localityHint=*/tune("LOC", 2), /*isDataCache=*/true);
+}
+
+void KernelBuilder::countRedone(Index count) {
+  Address counter{make<ScratchOp>(MemRefType::get(ShapedType::kDynamic, b.getIndexType()), 0)};
+  store(getValue(getIndex(loadScalar(counter)) + count), counter);
+}
+
+Value KernelBuilder::inLanes(ArrayRef<AffineExpr> shape, Index row, Index column, Index laneCount,
+                             Value from, Value vector,
+                             function_ref<Value(ArrayRef<AffineExpr>)> body) {
+  Indices position = delinearize(row, llvm::to_vector_of<Index>(shape.drop_back()));
+  Type type = vectorType.getElementType();
+  auto loop = scf::ForOp::create(b, getValue(0), getValue(lanes), getValue(1), scalar(0),
+                                 [](OpBuilder &, Location, Value, ValueRange) {});
+  templates.push_back(loop);
+  emitter.getScopes().buildGuarded(loop.getBody(), [&] {
+    position.push_back(column + getIndex(loop.getInductionVar()));
+    if (from)
+      emitter.assume(from, loop.getRegionIterArg(0));
+    Value element = body(llvm::map_to_vector(
+        position, [&](Index index) { return index.getExpr(type.getContext()); }));
+    scf::YieldOp::create(b, element ? element : loop.getRegionIterArg(0));
+  });
+  return emitInLanes(b, loop, lanes, getMask(laneCount), from ? vector : splat(0)).front();
+}
+
+Value KernelBuilder::read(Value tensor, Index row, Index column, Index laneCount) {
+  Value vector = derive(tensor, nullptr, nullptr, row, column, laneCount);
+  Value mask = getMask(laneCount);
+  return mask ? select(mask, vector, make<arith::ConstantOp>(b.getZeroAttr(vector.getType())))
+              : vector;
+}
+
+Value KernelBuilder::derive(Value tensor, Value from, Value vector, Index row, Index column,
+                            Index laneCount) {
+  return inLanes(emitter.getShape(tensor), row, column, laneCount, from, vector,
+                 [&](ArrayRef<AffineExpr> position) { return emitter.getElement(tensor, position); });
+}
+
+void KernelBuilder::write(Value vector, Index row, Index column, Index laneCount) {
+  inLanes(emitter.getWrittenShape(), row, column, laneCount, anchor, vector,
+          [&](ArrayRef<AffineExpr> position) { return emitter.storeResults(position), Value(); });
+}
+
+void KernelBuilder::writeRow(ValueRange vectors, Index row, Index column, int64_t count) {
+  for (int64_t offset = 0; offset < count; offset += lanes)
+    write(vectors[offset / lanes], row, column + offset, std::min(lanes, count - offset));
+}
+
+//===----------------------------------------------------------------------===//
+// Arithmetic
+//===----------------------------------------------------------------------===//
+
+Value KernelBuilder::scalar(double value) {
+  return make<arith::ConstantOp>(b.getFloatAttr(vectorType.getElementType(), value));
+}
+
+Value KernelBuilder::getMask(Index laneCount) {
+  if (laneCount.getConstant() >= lanes)
+    return nullptr;
+  return make<vector::CreateMaskOp>(getMaskType(), getValue(laneCount));
+}
+
+Value KernelBuilder::sumLanes(Value vector) {
+  return make<vector::ReductionOp>(vector::CombiningKind::ADD, vector,
+                                   arith::FastMathFlags::reassoc | arith::FastMathFlags::nsz);
+}
+
+Value KernelBuilder::sumSquares(ValueRange vectors) {
+  Value sum = multiply(vectors.front(), vectors.front());
+  for (Value vector : vectors.drop_front())
+    sum = fma(vector, vector, sum);
+  return sum;
+}

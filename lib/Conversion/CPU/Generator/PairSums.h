@@ -1,0 +1,56 @@
+//===- PairSums.h - Products with fewer multiplications -------------------===//
+//
+// Winograd's identity `a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1` moves work from the
+// multipliers to the adders, since the last two terms are summed once for each row and column. It
+// is accurate only if rows and columns have like norms, so each block of the depth is scaled by a
+// power of two. That is exact, so a direct product of the scaled operands is still the direct one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_PAIRSUMS_H
+#define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_PAIRSUMS_H
+
+#include "RegisterTile.h"
+
+#include "ngdialect/Dialect/CPU/CpuDialect.h"
+
+namespace mlir::ng::cpu {
+
+/// Whether a product of this shape gains from them. `rows` may be dynamic.
+bool gainsFromPairSums(const CpuTarget &target, Type elementType, std::optional<int64_t> rows,
+                       int64_t depth, int64_t columns);
+
+/// Gives a contraction whose panels are `weights` its pair terms.
+void switchToPairSums(ContractionOp op, ArrayRef<float> weights);
+
+/// What a kernel keeps and computes for some rows, beyond the loop of a tile.
+class PairSums {
+public:
+  /// `terms` are the op's. It reserves scratch memory for `rowCount` rows.
+  PairSums(KernelBuilder &b, Value terms, int64_t depth, int64_t rowCount);
+
+  int64_t getBlockDepth() const { return blockDepth; }
+  /// The elements that `prepareRow` writes.
+  int64_t getPaddedDepth() const;
+
+  /// Scales a row into `target`, which may be `source`, and notes its terms.
+  void prepareRow(Index row, Address source, Address target);
+  /// One block's share of a tile from `firstRow` on. `panel` counts those of all groups.
+  Values multiply(RegisterTile tile, const TileOperands &operands, Index firstRow, Index panel,
+                  Index block);
+  /// Whether a row's finished `sums` are large enough for their error bound.
+  Value canKeep(ValueRange sums, Index row, Index panel);
+
+private:
+  /// Returns the square of the block's factor in the error bound.
+  Value prepareBlock(Address source, Address target, int64_t count, Address terms);
+  Address getColumnTerms(Index panel, Index block, int64_t term) const;
+
+  KernelBuilder &b;
+  int64_t depth, blockDepth, blockCount, width;
+  Address columnTerms, rowTerms, rowBounds;
+};
+
+} // namespace mlir::ng::cpu
+
+#endif // NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_PAIRSUMS_H

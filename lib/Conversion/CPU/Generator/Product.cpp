@@ -1,0 +1,165 @@
+//===- Product.cpp - Some rows times a panel of weights -------------------===//
+
+#include "Product.h"
+
+#include "Anchors.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::cpu;
+
+/// Up to this depth, a trip through memory between a tile and its epilogue would show.
+#define kMaxShallowDepth tune("SHALLOW", 64)
+
+Product::Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms, std::optional<int64_t> totalRows)
+    : b(b), rows(std::move(rows)), pairTerms(pairTerms), panels(*b.find(panels)),
+      panelCount(getTensorType(panels).getDimSize(1)), depth(getTensorType(panels).getDimSize(2)),
+      width(getTensorType(panels).getDimSize(3)), totalRows(totalRows),
+      tile(RegisterTile::chooseRows(b.target, totalRows, width / b.lanes,
+                                    bool(pairTerms))) {}
+
+void Product::reserve(int64_t capacity) {
+  tilesPerBlock = capacity / tile.rows;
+  if (pairTerms) {
+    pairSums.emplace(b, pairTerms, rows.getDepth(), capacity);
+    blockDepth = pairSums->getBlockDepth();
+  } else {
+    // Partial sums of blocks also keep a long sum accurate.
+    int64_t kMaxBlockDepth = tune("KC", 512);
+    blockDepth = llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth));
+    // Otherwise a tile may have more rows than are left.
+    if (totalRows)
+      inPlace = rows.find();
+  }
+  blockCount = llvm::divideCeil(depth, blockDepth);
+  pitch = inPlace ? depth : getRowPitch(b, pairSums ? pairSums->getPaddedDepth() : depth);
+  packed = b.allocate(inPlace ? 0 : capacity * pitch + b.lanes);
+  partialSums = b.allocate(capacity * width);
+}
+
+void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRow) {
+  if (inPlace)
+    return;
+  std::optional<Address> source = pairSums ? rows.find() : std::nullopt;
+  if (!source)
+    b.loop(count, [&](Index row) { rows.copy(group, getRow(row), packed + row * pitch); });
+  if (pairSums)
+    b.loop(count, [&](Index row) {
+      Address target = packed + row * pitch;
+      pairSums->prepareRow(row, source ? *source + getRow(row) * rows.getDepth() : target, target);
+    });
+}
+
+Values Product::multiplyBlock(RegisterTile shape, Address left, Index row, Index panel, Index block,
+                              bool prefetches) {
+  Index first = block * blockDepth;
+  TileOperands operands{left + row * pitch + first, pitch, panels + (panel * depth + first) * width,
+                        width,
+                        depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
+  if (prefetches && tune("PF", 1)) {
+    // Between them, the tiles fetch the next block of weights.
+    operands.aheadPitch = llvm::divideCeil(width, tilesPerBlock);
+    operands.ahead = operands.right + operands.depth * (width + b.divide(row, tile.rows) * operands.aheadPitch);
+  }
+  return pairSums ? pairSums->multiply(shape, operands, row, panel, block)
+                  : multiplyTile(b, shape, operands);
+}
+
+static Values addAll(KernelBuilder &b, ValueRange x, ValueRange y) {
+  return llvm::map_to_vector(llvm::zip_equal(x, y), [&](auto pair) {
+    return b.add(std::get<0>(pair), std::get<1>(pair));
+  });
+}
+
+Values Product::guard(Values sums, Address left, Index row, Index panel, int64_t columns) {
+  auto redo = [&] {
+    b.countRedone(columns);
+    RegisterTile oneRow{1, int64_t(sums.size())};
+    return b.loop(blockCount, Values(sums.size(), b.splat(0)), [&](Index block, ValueRange sums) {
+      return addAll(b, sums, multiplyBlock(oneRow, left, row, panel, block, /*prefetches=*/false));
+    });
+  };
+  return b.choose(pairSums->canKeep(sums, row, panel), [&] { return sums; }, redo);
+}
+
+void Product::multiply(Index firstRow, Index count, Index group, Index panel, int64_t columns,
+                       Finish finish) {
+  Address left = inPlace ? *inPlace + firstRow * pitch : packed;
+  int64_t vectors = llvm::divideCeil(columns, b.lanes);
+  panel = group * panelCount + panel;
+  bool finishesInRegisters = !pairSums && depth <= kMaxShallowDepth && totalRows;
+
+  auto multiplyTile = [&](int64_t height, Index first, Index block) {
+    Values sums = multiplyBlock({height, vectors}, left, first, panel, block,
+                                /*prefetches=*/totalRows != 1);
+    auto forEachRow = [&](Finish body) {
+      for (int64_t row : llvm::seq(height))
+        body(first + row, ArrayRef(sums).slice(row * vectors, vectors));
+    };
+    if (finishesInRegisters)
+      return forEachRow(finish);
+    auto keep = [&](Index row, ValueRange sums) { b.storeRow(sums, partialSums + row * width); };
+    auto accumulate = [&](Index row, ValueRange sums) {
+      keep(row, addAll(b, sums, b.loadRow(partialSums + row * width, vectors)));
+    };
+    b.when(b.isEqual(block, 0), [&] { forEachRow(keep); }, [&] { forEachRow(accumulate); });
+  };
+  auto finishRow = [&](Index row) {
+    Values sums = b.loadRow(partialSums + row * width, vectors);
+    finish(row, pairSums ? guard(sums, left, row, panel, columns) : sums);
+  };
+  b.loop(blockCount, [&](Index block) {
+    b.loop(b.divideUp(count, tile.rows), [&](Index number) {
+      Index first = number * tile.rows;
+      withTileHeight(b, tile.rows, totalRows, count - first,
+                     [&](int64_t height) { multiplyTile(height, first, block); });
+      if (!finishesInRegisters)
+        b.when(b.isEqual(block, blockCount - 1), [&] {
+          b.loop(b.minimum(tile.rows, count - first), [&](Index row) { finishRow(first + row); });
+        });
+    });
+  });
+}
+
+Rows cpu::getRows(KernelBuilder &b, ContractionOp op) {
+  int64_t groups = op.getBatch() == 0 ? getTensorType(op.getPanels()).getDimSize(0) : 1;
+  return {b, op.getInput(), op.getSizes(), op.getWindow(), groups, op};
+}
+
+int64_t cpu::chooseBlockRows(const CpuTarget &target, int64_t weightBytes, int64_t rowBytes) {
+  // Weights that stay in the second cache are cheap to read again, so the rows can use the first.
+  if (weightBytes <= target.getL2Bytes() * tune("WL2", 4) / 16)
+    return std::clamp<int64_t>(target.getL1Bytes() / 2 / rowBytes, 8, tune("SMC", 64));
+  return std::min<int64_t>(tune("MC", 112), target.getL2Bytes() * tune("AL2", 12) / 16 / rowBytes);
+}
+
+void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
+  Indices shape = b.getShape(op), panels = b.getShape(op.getPanels());
+  Index rowCount = multiplyAll(ArrayRef(shape).drop_front(op.getBatch()).drop_back());
+  Product product(b, getRows(b, op), op.getPanels(), op.getPairTerms(), rowCount.getConstant());
+  int64_t width = product.getPanelWidth(), columnCount = *shape.back().getConstant();
+  if (op.getBatch() == 0)
+    columnCount /= *panels.front().getConstant();
+  RowBlocks blocks(b, rowCount, product.getTileRows(),
+                   chooseBlockRows(b.target, columnCount * product.getRowBytes(), product.getRowBytes()));
+  product.reserve(blocks.getCapacity());
+
+  // A convolution's groups lie side by side, so a thread should have all of them for its rows.
+  bool isBatched = op.getBatch() > 0;
+  Indices counts{panels[0], blocks.getCount(), panels[1]};
+  if (!isBatched)
+    std::swap(counts[0], counts[1]);
+  b.forEachItem(counts, blocks.getCapacity() * product.getRowWork(), [&](ArrayRef<Index> item) {
+    Index group = item[isBatched ? 0 : 1], panel = item[2];
+    auto [first, count] = blocks.getRows(item[isBatched ? 1 : 0]);
+    Index firstRow = isBatched ? group * rowCount + first : first;
+    Index firstColumn = (isBatched ? 0 : group * columnCount) + panel * width;
+    b.when(b.either(b.startsRange(), b.isEqual(panel, 0)),
+           [&] { product.prepare(group, count, [&](Index row) { return firstRow + row; }); });
+    b.withPartSize(panel, width, columnCount, [&](int64_t columns) {
+      product.multiply(firstRow, count, group, panel, columns, [&](Index row, ValueRange sums) {
+        b.writeRow(sums, firstRow + row, firstColumn, columns);
+      });
+    });
+  });
+}

@@ -1,0 +1,173 @@
+//===- RegisterTile.cpp - The innermost loop of every contraction ---------===//
+
+#include "RegisterTile.h"
+
+#include "ngdialect/Runtime/ABI.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::cpu;
+
+/// Independent sums that it takes to hide the latency of two FMA units.
+constexpr int64_t kMinSumCount = 8;
+constexpr int64_t kMaxTileRows = 16, kMaxTileVectors = 4;
+/// Stands for a dynamic number of rows. All good tiles divide it.
+constexpr int64_t kManyRows = 5040;
+
+bool RegisterTile::fits(const CpuTarget &target, bool usesPairSums) const {
+  int64_t operands = usesPairSums ? 3 * vectors + 5 : vectors + 1;
+  return getSumCount() + operands <= target.getVectorRegisterCount();
+}
+
+/// The time of one step of a tile, in FMAs. Loads compete a little even when they keep up.
+static double estimateStep(RegisterTile tile) {
+  int64_t loads = tile.rows + tile.vectors;
+  if (tile.getSumCount() == 0)
+    return 0;
+  return std::max(tile.getSumCount(), loads) + 0.2 * loads + 0.5;
+}
+
+static double estimateProduct(RegisterTile tile, int64_t rows, int64_t vectors) {
+  auto estimatePanel = [&](int64_t width) {
+    int64_t wholeTiles = rows / tile.rows;
+    return wholeTiles * estimateStep({tile.rows, width}) + estimateStep({rows % tile.rows, width});
+  };
+  int64_t wholePanels = vectors / tile.vectors;
+  return wholePanels * estimatePanel(tile.vectors) + estimatePanel(vectors % tile.vectors);
+}
+
+/// Tries the tiles whose width is in a range.
+static RegisterTile findFastest(const CpuTarget &target, int64_t rows, int64_t vectors,
+                                int64_t minWidth, int64_t maxWidth, bool usesPairSums) {
+  RegisterTile best{1, minWidth};
+  for (int64_t width = minWidth; width <= maxWidth; ++width)
+    for (RegisterTile tile{1, width};
+         tile.rows <= std::min(rows, kMaxTileRows) && tile.fits(target, usesPairSums);
+         ++tile.rows)
+      if (estimateProduct(tile, rows, vectors) < estimateProduct(best, rows, vectors))
+        best = tile;
+  return best;
+}
+
+RegisterTile RegisterTile::choose(const CpuTarget &target, std::optional<int64_t> rows,
+                                  int64_t vectors, bool usesPairSums) {
+  if (int64_t v = tune(usesPairSums ? "PNV" : "NV", 0))
+    return chooseRows(target, rows, std::min(v, vectors), usesPairSums);
+  return findFastest(target, rows.value_or(kManyRows), vectors, 1,
+                     std::min(vectors, kMaxTileVectors), usesPairSums);
+}
+
+RegisterTile RegisterTile::chooseRows(const CpuTarget &target, std::optional<int64_t> rows,
+                                      int64_t vectors, bool usesPairSums) {
+  if (int64_t r = tune(usesPairSums ? "PMR" : "MR", 0))
+    return {r, vectors};
+  return findFastest(target, rows.value_or(kManyRows), vectors, vectors, vectors, usesPairSums);
+}
+
+static void prefetchSteps(KernelBuilder &b, const TileOperands &operands, Index first,
+                          int64_t count) {
+  for (int64_t offset = 0; offset < operands.aheadPitch * count;
+       offset += NG_ALIGNMENT / b.elementBytes)
+    b.prefetch(operands.ahead + first * operands.aheadPitch + offset);
+}
+
+static Values loadRight(KernelBuilder &b, RegisterTile tile, const TileOperands &operands,
+                        Index step) {
+  return b.loadRow(operands.right + step * operands.rightPitch, tile.vectors);
+}
+
+static Value loadLeft(KernelBuilder &b, const TileOperands &operands, int64_t row, Index step) {
+  return b.splat(b.loadScalar(operands.left + step + row * operands.leftPitch));
+}
+
+Values cpu::multiplyTile(KernelBuilder &b, RegisterTile tile, const TileOperands &operands,
+                         ValueRange initial) {
+  // A small tile takes turns among several sets of sums.
+  int64_t sumCount = tile.getSumCount(), setCount = llvm::divideCeil(kMinSumCount, sumCount);
+  auto addSteps = [&](Index first, ValueRange carried) {
+    Values sums = carried;
+    int64_t count = sums.size() / sumCount;
+    prefetchSteps(b, operands, first, count);
+    for (Value *sum = sums.begin(); int64_t step : llvm::seq(count)) {
+      Values right = loadRight(b, tile, operands, first + step);
+      for (int64_t row : llvm::seq(tile.rows)) {
+        Value left = loadLeft(b, operands, row, first + step);
+        for (Value vector : right)
+          *sum = b.fma(left, vector, *sum), ++sum;
+      }
+    }
+    return sums;
+  };
+
+  Values sums = initial;
+  sums.resize(sumCount * setCount, b.splat(0));
+  Index rounds = b.divide(operands.depth, setCount);
+  sums = b.loop(rounds, sums,
+                [&](Index round, ValueRange sums) { return addSteps(round * setCount, sums); });
+  for (int64_t extra : llvm::seq<int64_t>(sumCount, sums.size()))
+    sums[extra % sumCount] = b.add(sums[extra % sumCount], sums[extra]);
+  sums.truncate(sumCount);
+  return b.loop(operands.depth - rounds * setCount, sums, [&](Index step, ValueRange sums) {
+    return addSteps(rounds * setCount + step, sums);
+  });
+}
+
+Values cpu::multiplyTileInPairs(KernelBuilder &b, RegisterTile tile, const TileOperands &operands,
+                                ValueRange initial) {
+  return b.loop(b.divide(operands.depth, 3), initial, [&](Index triple, ValueRange carried) {
+    Values sums = carried;
+    Index first = triple * 3;
+    prefetchSteps(b, operands, first, 3);
+    std::array<Values, 3> right;
+    for (int64_t step : {0, 1, 2})
+      right[step] = loadRight(b, tile, operands, first + step);
+    for (Value *sum = sums.begin(); int64_t row : llvm::seq(tile.rows)) {
+      std::array<Value, 3> left;
+      for (int64_t step : {0, 1, 2})
+        left[step] = loadLeft(b, operands, row, first + step);
+      for (int64_t column : llvm::seq(tile.vectors)) {
+        // With the direct term last, LLVM runs out of registers.
+        *sum = b.fma(left[2], right[2][column], *sum);
+        *sum = b.fma(b.add(left[0], right[1][column]), b.add(left[1], right[0][column]), *sum);
+        ++sum;
+      }
+    }
+    return sums;
+  });
+}
+
+RowBlocks::RowBlocks(KernelBuilder &b, Index rows, int64_t tileRows, int64_t maxBlockRows)
+    : b(b), rows(rows), tiles(b.divideUp(rows, tileRows)), tileRows(tileRows) {
+  int64_t maxTiles = std::max<int64_t>(1, maxBlockRows / tileRows);
+  count = b.divideUp(tiles, maxTiles);
+  // With an odd number, two threads would both have to prepare the middle one.
+  count = b.minimum(count + b.minimum(count - 1, b.remainder(count, 2)), tiles);
+  count = b.maximum(count, 0);
+  capacity = b.divideUp(tiles, count).getConstant().value_or(maxTiles) * tileRows;
+}
+
+std::pair<Index, Index> RowBlocks::getRows(Index block) const {
+  auto getStart = [&](Index block) { return b.divide(block * tiles, count) * tileRows; };
+  Index first = getStart(block);
+  return {first, b.minimum(getStart(block + 1), rows) - first};
+}
+
+void cpu::withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> total, Index rowsLeft,
+                         function_ref<void(int64_t)> body) {
+  SetVector<int64_t> heights;
+  if (total)
+    heights.insert_range(std::array{std::clamp<int64_t>(*total, 1, tileRows), llvm::mod(*total - 1, tileRows) + 1});
+  else
+    heights.insert_range(std::array<int64_t, 3>{tileRows, (tileRows + 1) / 2, 1});
+  std::function<void(ArrayRef<int64_t>)> pick = [&](ArrayRef<int64_t> rest) {
+    if (rest.size() == 1)
+      return body(rest.front());
+    b.when(b.isLess(rest[1], rowsLeft), [&] { body(rest[0]); }, [&] { pick(rest.drop_front()); });
+  };
+  pick(heights.getArrayRef());
+}
+
+int64_t cpu::getRowPitch(KernelBuilder &b, int64_t count) {
+  int64_t line = NG_ALIGNMENT / b.elementBytes;
+  return (llvm::divideCeil(count, line) | 1) * line;
+}

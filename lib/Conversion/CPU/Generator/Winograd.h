@@ -1,0 +1,26 @@
+//===- Winograd.h - Convolutions with fewer multiplications ---------------===//
+
+#ifndef NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
+#define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
+
+#include "ngdialect/Dialect/CPU/CpuDialect.h"
+
+namespace mlir::ng::cpu {
+
+/// How a convolution is cut into square tiles of results.
+struct WinogradTiling {
+  /// The best, if a contraction with these operands and attributes gains from any.
+  static std::optional<WinogradTiling> choose(Value input, ArrayRef<int64_t> sizes,
+                                              WindowAttr window, int64_t groups, Value result);
+
+  /// 2 or 4.
+  int64_t size;
+  std::optional<int64_t> count;
+};
+
+/// Replaces a contraction whose panels are `weights`.
+void switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t tileSize);
+
+} // namespace mlir::ng::cpu
+
+#endif // NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
