@@ -36,16 +36,17 @@ static void bindConstants(ModelSource &source, Constants &constants) {
 
 static std::unique_ptr<CallableModel>
 load(std::string path, std::optional<nb::bytes> data, std::string backend, size_t threads,
-     const InputShapes &inputShapes, Constants constants, std::string cpu, std::string math, std::string cpuKernels,
-     std::vector<std::string> disabledPatterns, bool foldConstants, bool poison) {
+     const InputShapes &inputShapes, Constants constants, std::string cpu, std::string math,
+     std::string cpuKernels, std::vector<std::string> disabledPatterns, bool foldConstants,
+     bool poison) {
   ModelSource source = {std::move(path)};
   if (data)
     source.data.emplace(data->c_str(), data->size());
   bindConstants(source, constants);
   CompileOptions options = {.backend = std::move(backend),
                             .cpu = std::move(cpu),
-.math = std::move(math),
-.cpuKernels = std::move(cpuKernels),
+                            .math = std::move(math),
+                            .cpuKernels = std::move(cpuKernels),
                             .disabledPatterns = std::move(disabledPatterns),
                             .foldConstants = foldConstants};
   for (const auto &[input, shape] : inputShapes)
@@ -88,5 +89,6 @@ NB_MODULE(_native, module) {
 
   using namespace nb::literals;
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
-             "constants"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "disabled_patterns"_a, "fold_constants"_a, "poison"_a);
+             "constants"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "disabled_patterns"_a,
+             "fold_constants"_a, "poison"_a);
 }

@@ -20,8 +20,8 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
   if (!llvm::is_contained({"fast", "strict"}, options.math))
     return emitError(module.getLoc()) << "math is fast or strict, not '" << options.math << "'";
   if (!llvm::is_contained({"auto", "generated", "onednn"}, options.cpuKernels))
-    return emitError(module.getLoc()) << "the CPU's kernels are auto, generated or onednn, not '"
-                                      << options.cpuKernels << "'";
+    return emitError(module.getLoc())
+           << "the CPU's kernels are auto, generated or onednn, not '" << options.cpuKernels << "'";
   FailureOr<func::FuncOp> entry = getEntryFunction(module);
   if (failed(entry))
     return failure();

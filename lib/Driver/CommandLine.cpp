@@ -36,8 +36,10 @@ ModelFlags::ModelFlags()
               cl::cat(getToolCategory())),
       math("math", cl::desc("fast (the default) allows guarded algorithms, and strict does not"),
            cl::value_desc("mode"), cl::init(CompileOptions().math), cl::cat(getToolCategory())),
-      cpuKernels("cpu-kernels", cl::desc("Who runs contractions: auto (the default), generated or onednn"),
-                 cl::value_desc("name"), cl::init(CompileOptions().cpuKernels), cl::cat(getToolCategory())),
+      cpuKernels("cpu-kernels",
+                 cl::desc("Who runs contractions: auto (the default), generated or onednn"),
+                 cl::value_desc("name"), cl::init(CompileOptions().cpuKernels),
+                 cl::cat(getToolCategory())),
       inputShapes("input-shape", cl::desc("Fix the shape of an input; ? leaves a size dynamic"),
                   cl::value_desc("NAME=1x3x224x224"), cl::cat(getToolCategory())),
       disabledPatterns("disable-pattern", cl::desc("Leave patterns of the optimizer out"),
@@ -49,8 +51,8 @@ ModelFlags::ModelFlags()
 
 CompileOptions ModelFlags::getOptions() const {
   return {.backend = backend,
-.math = math,
-.cpuKernels = cpuKernels,
+          .math = math,
+          .cpuKernels = cpuKernels,
           .inputShapes = {inputShapes.begin(), inputShapes.end()},
           .disabledPatterns = {disabledPatterns.begin(), disabledPatterns.end()},
           .printRemarks = remarks,

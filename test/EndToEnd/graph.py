@@ -129,10 +129,13 @@ class Graph:
         self.backend, self.dynamic = backend, dynamic
         self.inputs, self.lines, self.results = {}, [], []
 
+    def get_type(self, array, element=None):
+        return get_type(array, self.dynamic, element)
+
     def get_value(self, operand):
         if isinstance(operand, Value):
             return operand
-        value = Value(f"%x{len(self.inputs)}", get_type(operand, self.dynamic), operand)
+        value = Value(f"%x{len(self.inputs)}", self.get_type(operand), operand)
         return self.inputs.setdefault(id(operand), value)
 
     def constant(self, array):
@@ -150,7 +153,7 @@ class Graph:
             np.asarray(array) for array in (expected if type(expected) is list else [expected])
         ]
         results = [
-            Value(f"%v{len(self.lines)}_{number}", get_type(array, self.dynamic, element), array)
+            Value(f"%v{len(self.lines)}_{number}", self.get_type(array, element), array)
             for number, array in enumerate(arrays)
         ]
         types = types.format(
@@ -174,16 +177,16 @@ class Graph:
         """Adds an op whose types are written `operand -> results`."""
         return self.add(syntax, "{operands} -> {results}", [operand], expected, **options)
 
-    def check(self):
-        inputs = self.inputs.values()
-        arguments = ", ".join(f"{value}: {value.type}" for value in inputs)
+    def get_text(self):
+        arguments = ", ".join(f"{value}: {value.type}" for value in self.inputs.values())
         names = ", ".join(value.name for value, *_ in self.results)
         types = ", ".join(value.type for value, *_ in self.results)
         body = "\n".join([*self.lines, f"return {names} : {types}"])
-        model = compile_text(
-            f"func.func @main({arguments}) -> ({types}) {{\n{body}\n}}", self.backend
-        )
-        outputs = run_twice(model, *(value.array for value in inputs))
+        return f"func.func @main({arguments}) -> ({types}) {{\n{body}\n}}"
+
+    def check(self):
+        model = compile_text(self.get_text(), self.backend)
+        outputs = run_twice(model, *(value.array for value in self.inputs.values()))
         for actual, (value, scale, line) in zip(outputs, self.results, strict=True):
             if scale is None or actual.dtype.kind != "f":
                 np.testing.assert_array_equal(actual, value.array, err_msg=line, strict=True)

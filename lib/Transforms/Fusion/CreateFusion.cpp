@@ -30,7 +30,8 @@ static Location fuseLocations(ArrayRef<Operation *> group) {
 std::string ng::summarize(FusionOp fusion) {
   SetVector<StringRef> names;
   for (Operation &op : fusion.getBody()->without_terminator())
-    if (!isa<BroadcastOp, ConstantOp, ReshapeOp, tensor::EmptyOp>(op) || isa<YieldOp>(op.getNextNode()))
+    if (!isa<BroadcastOp, ConstantOp, ReshapeOp, tensor::EmptyOp>(op) ||
+        isa<YieldOp>(op.getNextNode()))
       names.insert(op.getName().stripDialect());
   return llvm::join(names, ", ");
 }

@@ -24,7 +24,8 @@ private:
   /// The row of an operand, or of the result, that has `length` positions for each head.
   Index getRow(Index position, Index length);
   /// Copies `count` rows of this head from `first` on, times `factor`.
-  void copyRows(Value tensor, Index first, Index count, double factor, Address target, int64_t pitch);
+  void copyRows(Value tensor, Index first, Index count, double factor, Address target,
+                int64_t pitch);
   void transposeKeys(Index first, Index count);
 
   void computeScores(int64_t height, Index row, Index keyCount);
@@ -137,19 +138,21 @@ void AttentionKernel::computeScores(int64_t height, Index row, Index keyCount) {
 void AttentionKernel::findMaximum(Index query, Index row, Address scores, Index firstKey,
                                   Index keyCount) {
   Value old = b.load(maxima + row * b.lanes);
-  Values lanes = b.forEachVector(keyCount, old, [&](Index offset, Index laneCount, ValueRange most) {
-    Value vector = b.load(scores + offset);
-    if (op.getMask()) {
-      Value mask = b.read(op.getMask(), head * queryCount + query, firstKey + offset, laneCount);
-      if (mask.getType() == vector.getType())
-        vector = b.add(vector, mask);
-      else
-        vector = b.select(b.make<arith::TruncIOp>(b.getMaskType(), mask),
-                          vector, b.splat(op.getFill()));
-      b.store(vector, scores + offset);
-    }
-    return Values{b.greater(pad(vector, laneCount, -INFINITY), most.front())};
-  });
+  Values lanes =
+      b.forEachVector(keyCount, old, [&](Index offset, Index laneCount, ValueRange most) {
+        Value vector = b.load(scores + offset);
+        if (op.getMask()) {
+          Value mask =
+              b.read(op.getMask(), head * queryCount + query, firstKey + offset, laneCount);
+          if (mask.getType() == vector.getType())
+            vector = b.add(vector, mask);
+          else
+            vector = b.select(b.make<arith::TruncIOp>(b.getMaskType(), mask), vector,
+                              b.splat(op.getFill()));
+          b.store(vector, scores + offset);
+        }
+        return Values{b.greater(pad(vector, laneCount, -INFINITY), most.front())};
+      });
   Value maximum = b.splat(b.make<vector::ReductionOp>(vector::CombiningKind::MAXNUMF, lanes.front(),
                                                       arith::FastMathFlags::nnan));
   b.store(maximum, maxima + row * b.lanes);
@@ -165,11 +168,12 @@ void AttentionKernel::exponentiate(Index row, Address scores, Index keyCount) {
   Value past = b.splat(0);
   if (totalKeys.getConstant().value_or(INT64_MAX) > keyBlock)
     past = b.multiply(b.load(totals + row * b.lanes), b.load(corrections + row * b.lanes));
-  Values total = b.forEachVector(keyCount, past, [&](Index offset, Index laneCount, ValueRange sum) {
-    Value weights = b.make<math::ExpOp>(b.subtract(b.load(scores + offset), maximum));
-    b.store(op.getZeroNan() ? b.greater(weights, b.splat(0)) : weights, scores + offset);
-    return Values{b.add(sum.front(), pad(weights, laneCount, 0))};
-  });
+  Values total =
+      b.forEachVector(keyCount, past, [&](Index offset, Index laneCount, ValueRange sum) {
+        Value weights = b.make<math::ExpOp>(b.subtract(b.load(scores + offset), maximum));
+        b.store(op.getZeroNan() ? b.greater(weights, b.splat(0)) : weights, scores + offset);
+        return Values{b.add(sum.front(), pad(weights, laneCount, 0))};
+      });
   b.store(total.front(), totals + row * b.lanes);
 }
 
@@ -245,7 +249,8 @@ void AttentionKernel::emit() {
         b.loop(rows, [&](Index row) {
           findMaximum(first + top + row, top + row, scores + row * scorePitch, firstKey, keyCount);
         });
-        b.loop(rows, [&](Index row) { exponentiate(top + row, scores + row * scorePitch, keyCount); });
+        b.loop(rows,
+               [&](Index row) { exponentiate(top + row, scores + row * scorePitch, keyCount); });
         withTileHeight(b, tile.rows, queryCount.getConstant(), rows, [&](int64_t height) {
           addValues(height, top, keyCount, b.isEqual(block, 0));
         });

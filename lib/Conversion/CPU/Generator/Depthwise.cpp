@@ -64,8 +64,9 @@ static int64_t chooseTileWidth(const CpuTarget &target, int64_t stripWidth, int6
 }
 
 DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, DepthwiseOp op)
-    : b(b), op(op), axes(op.getWindow().getAxes(2)), sizes(getTensorType(op.getFilters()).getShape()),
-      inputShape(b.getShape(op.getInput())), shape(b.getShape(op)) {
+    : b(b), op(op), axes(op.getWindow().getAxes(2)),
+      sizes(getTensorType(op.getFilters()).getShape()), inputShape(b.getShape(op.getInput())),
+      shape(b.getShape(op)) {
   std::optional<int64_t> columns = shape[2].getConstant();
   stripWidth = columns ? llvm::divideCeil(*columns, llvm::divideCeil(*columns, kMaxStripWidth))
                        : kDynamicStripWidth;
@@ -121,7 +122,8 @@ void DepthwiseKernel::computeRow(Index row, Index oldest, const Item &item) {
       for (int64_t column : llvm::seq(*getReach(1, tileWidth).getConstant())) {
         Value input = b.load(source + column * width);
         for (auto [number, tap] : llvm::enumerate(taps)) {
-          auto [result, rest] = std::div(column - int64_t(number) * axes[1].dilation, axes[1].stride);
+          auto [result, rest] =
+              std::div(column - int64_t(number) * axes[1].dilation, axes[1].stride);
           if (rest == 0 && result >= 0 && result < tileWidth)
             sums[result] = b.fma(input, tap, sums[result]);
         }
@@ -174,7 +176,8 @@ void DepthwiseKernel::emit() {
     std::optional<int64_t> count =
         stripCount.getConstant() == 1 ? (only.end - only.begin).getConstant() : std::nullopt;
     product.emplace(b, getRows(b, producer), producer.getPanels(), nullptr, count);
-    product->reserve(llvm::alignTo(std::max<int64_t>(count.value_or(stagedWidth), 1), product->getTileRows()));
+    product->reserve(
+        llvm::alignTo(std::max<int64_t>(count.value_or(stagedWidth), 1), product->getTileRows()));
     work += stagedWidth * axes[0].stride * product->getRowWork();
   }
 

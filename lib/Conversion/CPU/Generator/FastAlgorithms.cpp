@@ -42,7 +42,8 @@ static void choose(cpu::ContractionOp op, const CpuTarget &target) {
       cpu::WinogradTiling::choose(op.getInput(), op.getSizes(), op.getWindow(), groups, op);
   if (!tiling &&
       !(cpu::gainsFromPairSums(target, type, cpu::countRows(op, op.getBatch()), depth, columns) &&
-        cpu::RegisterTile{2, width / target.getLaneCount(type)}.fits(target, /*usesPairSums=*/true)))
+        cpu::RegisterTile{2, width / target.getLaneCount(type)}.fits(target,
+                                                                     /*usesPairSums=*/true)))
     return;
 
   SmallVector<char, 0> storage;

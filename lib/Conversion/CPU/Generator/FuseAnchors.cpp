@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ngdialect/Conversion/Passes.h"
-#include "ngdialect/Transforms/Fusion.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Transforms/Fusion.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -85,7 +85,8 @@ static bool isCheap(Value value, size_t depth = 0) {
     return false;
   if (!isTransparent(op) && !op->hasOneUse())
     return depth > 0;
-  return (isTransparent(op) || isa<AddOp, ClampOp, ConvertOp, MultiplyOp, ReluOp, SubtractOp>(op)) &&
+  return (isTransparent(op) ||
+          isa<AddOp, ClampOp, ConvertOp, MultiplyOp, ReluOp, SubtractOp>(op)) &&
          llvm::all_of(op->getOperands(), [&](Value operand) {
            return !isa<TensorType>(operand.getType()) || isCheap(operand, depth + 1);
          });

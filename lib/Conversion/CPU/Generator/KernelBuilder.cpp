@@ -17,9 +17,8 @@ constexpr int64_t kMinWorkToShare = 4096;
 
 KernelBuilder::KernelBuilder(GraphBuilder &builder, LoopEmitter &emitter, const CpuTarget &target,
                              Value anchor)
-    : target(target),
-      vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
-                                 getElementType(anchor))),
+    : target(target), vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
+                                                 getElementType(anchor))),
       lanes(vectorType.getNumElements()), elementBytes(vectorType.getElementTypeBitWidth() / 8),
       b(builder), emitter(emitter), anchor(anchor), scratchBytes(NG_ALIGNMENT) {
   b.getBlock()->getParentOp()->setAttr(kScheduledAttr, b.getUnitAttr());
@@ -234,8 +233,9 @@ Value KernelBuilder::read(Value tensor, Index row, Index column, Index laneCount
 
 Value KernelBuilder::derive(Value tensor, Value from, Value vector, Index row, Index column,
                             Index laneCount) {
-  return inLanes(emitter.getShape(tensor), row, column, laneCount, from, vector,
-                 [&](ArrayRef<AffineExpr> position) { return emitter.getElement(tensor, position); });
+  return inLanes(
+      emitter.getShape(tensor), row, column, laneCount, from, vector,
+      [&](ArrayRef<AffineExpr> position) { return emitter.getElement(tensor, position); });
 }
 
 void KernelBuilder::write(Value vector, Index row, Index column, Index laneCount) {

@@ -26,7 +26,8 @@ constexpr int64_t kColumnTermCount = 3, kRowTermCount = 2;
 /// Short blocks keep the sums small, and so their rounding errors.
 static int64_t chooseBlockDepth(int64_t depth) {
   int64_t kMaxBlockDepth = tune("PKC", 384);
-  return llvm::alignTo(llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth)), kRunLength);
+  return llvm::alignTo(llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth)),
+                       kRunLength);
 }
 
 /// Both operands negate the middle of some triples. The terms `a0 a1` then cancel, not pile up, in
@@ -39,8 +40,8 @@ static float getSign(int64_t step) {
 bool cpu::gainsFromPairSums(const CpuTarget &target, Type elementType, std::optional<int64_t> rows,
                             int64_t depth, int64_t columns) {
   return target.hasSeparateAdders() && target.getVectorRegisterCount() >= 32 &&
-         elementType.isF32() && rows.value_or(INT64_MAX) >= tune("PM", 16) && depth >= 64 && columns >= 64 &&
-         depth * columns >= tune("PKN", 8192);
+         elementType.isF32() && rows.value_or(INT64_MAX) >= tune("PM", 16) && depth >= 64 &&
+         columns >= 64 && depth * columns >= tune("PKN", 8192);
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,7 +76,8 @@ static double prepareColumns(const float *source, float *target, int64_t count, 
   double bound = 0;
   for (int64_t column : llvm::seq(width)) {
     terms[Start * width + column] = -sums[column];
-    bound += std::pow(terms[Scale * width + column] * (1 + std::sqrt(count) / 2 * peaks[column]), 2);
+    bound +=
+        std::pow(terms[Scale * width + column] * (1 + std::sqrt(count) / 2 * peaks[column]), 2);
   }
   return bound;
 }
@@ -90,10 +92,11 @@ void cpu::switchToPairSums(ContractionOp op, ArrayRef<float> weights) {
     float *panelTerms = terms.data() + panel * blockCount * kColumnTermCount * width;
     double bound = 0;
     for (int64_t first = 0; first < depth; first += blockDepth)
-      bound = std::max(bound, prepareColumns(&weights[(panel * depth + first) * width],
-                                             scaled.data() + (panel * paddedDepth + first) * width,
-                                             std::min(blockDepth, depth - first), width,
-                                             panelTerms + first / blockDepth * kColumnTermCount * width));
+      bound = std::max(bound,
+                       prepareColumns(&weights[(panel * depth + first) * width],
+                                      scaled.data() + (panel * paddedDepth + first) * width,
+                                      std::min(blockDepth, depth - first), width,
+                                      panelTerms + first / blockDepth * kColumnTermCount * width));
     panelTerms[Bound * width] = bound * std::pow(kRoundingError / kTolerance, 2);
   });
   GraphBuilder b(op.getLoc(), op);
@@ -109,7 +112,8 @@ PairSums::PairSums(KernelBuilder &b, Value terms, int64_t depth, int64_t rowCoun
     : b(b), depth(depth), blockDepth(chooseBlockDepth(depth)),
       blockCount(llvm::divideCeil(depth, blockDepth)),
       width(getTensorType(terms).getShape().back()), columnTerms(*b.find(terms)),
-      rowTerms(b.allocate(rowCount * blockCount * kRowTermCount)), rowBounds(b.allocate(rowCount)) {}
+      rowTerms(b.allocate(rowCount * blockCount * kRowTermCount)), rowBounds(b.allocate(rowCount)) {
+}
 
 int64_t PairSums::getPaddedDepth() const { return llvm::alignTo(depth, kRunLength); }
 
@@ -170,8 +174,8 @@ Value PairSums::prepareBlock(Address source, Address target, int64_t count, Addr
 
   auto factors = llvm::map_to_vector(llvm::seq(runVectors), [&](int64_t vector) {
     auto signs = llvm::map_to_vector(llvm::seq(vector * b.lanes, (vector + 1) * b.lanes), getSign);
-    return b.multiply(b.splat(inverse),
-                      b.make<arith::ConstantOp>(DenseElementsAttr::get(b.vectorType, ArrayRef(signs))));
+    return b.multiply(b.splat(inverse), b.make<arith::ConstantOp>(
+                                            DenseElementsAttr::get(b.vectorType, ArrayRef(signs))));
   });
   Values pairs = forEachRun(Values(2, b.splat(0)), [&](Index first, Values run, Values sums) {
     for (auto [vector, factor] : llvm::zip_equal(run, factors))
@@ -224,9 +228,8 @@ Values PairSums::multiply(RegisterTile tile, const TileOperands &operands, Index
   Values sums =
       tile.rows == 1
           ? multiplyTile(b, tile, operands)
-          : multiplyTileInPairs(b, tile, operands, combineTerms(Start, [&](Value x, Value y) {
-                                  return b.add(x, y);
-                                }));
+          : multiplyTileInPairs(b, tile, operands,
+                                combineTerms(Start, [&](Value x, Value y) { return b.add(x, y); }));
   const Value *sum = sums.begin();
   return combineTerms(Scale, [&](Value rowScale, Value columnScale) {
     return b.multiply(b.multiply(*sum++, columnScale), rowScale);

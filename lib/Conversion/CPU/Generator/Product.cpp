@@ -11,12 +11,12 @@ using namespace mlir::ng::cpu;
 /// Up to this depth, a trip through memory between a tile and its epilogue would show.
 #define kMaxShallowDepth tune("SHALLOW", 64)
 
-Product::Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms, std::optional<int64_t> totalRows)
+Product::Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms,
+                 std::optional<int64_t> totalRows)
     : b(b), rows(std::move(rows)), pairTerms(pairTerms), panels(*b.find(panels)),
       panelCount(getTensorType(panels).getDimSize(1)), depth(getTensorType(panels).getDimSize(2)),
       width(getTensorType(panels).getDimSize(3)), totalRows(totalRows),
-      tile(RegisterTile::chooseRows(b.target, totalRows, width / b.lanes,
-                                    bool(pairTerms))) {}
+      tile(RegisterTile::chooseRows(b.target, totalRows, width / b.lanes, bool(pairTerms))) {}
 
 void Product::reserve(int64_t capacity) {
   tilesPerBlock = capacity / tile.rows;
@@ -53,13 +53,14 @@ void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRo
 Values Product::multiplyBlock(RegisterTile shape, Address left, Index row, Index panel, Index block,
                               bool prefetches) {
   Index first = block * blockDepth;
-  TileOperands operands{left + row * pitch + first, pitch, panels + (panel * depth + first) * width,
-                        width,
-                        depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
+  TileOperands operands{
+      left + row * pitch + first, pitch, panels + (panel * depth + first) * width, width,
+      depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
   if (prefetches && tune("PF", 1)) {
     // Between them, the tiles fetch the next block of weights.
     operands.aheadPitch = llvm::divideCeil(width, tilesPerBlock);
-    operands.ahead = operands.right + operands.depth * (width + b.divide(row, tile.rows) * operands.aheadPitch);
+    operands.ahead =
+        operands.right + operands.depth * (width + b.divide(row, tile.rows) * operands.aheadPitch);
   }
   return pairSums ? pairSums->multiply(shape, operands, row, panel, block)
                   : multiplyTile(b, shape, operands);
@@ -140,8 +141,9 @@ void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
   int64_t width = product.getPanelWidth(), columnCount = *shape.back().getConstant();
   if (op.getBatch() == 0)
     columnCount /= *panels.front().getConstant();
-  RowBlocks blocks(b, rowCount, product.getTileRows(),
-                   chooseBlockRows(b.target, columnCount * product.getRowBytes(), product.getRowBytes()));
+  RowBlocks blocks(
+      b, rowCount, product.getTileRows(),
+      chooseBlockRows(b.target, columnCount * product.getRowBytes(), product.getRowBytes()));
   product.reserve(blocks.getCapacity());
 
   // A convolution's groups lie side by side, so a thread should have all of them for its rows.

@@ -16,7 +16,8 @@ public:
 
   /// Tiles cover `totalRows` rows in all, which are consecutive if that is static. `pairTerms` may
   /// be null.
-  Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms, std::optional<int64_t> totalRows);
+  Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms,
+          std::optional<int64_t> totalRows);
 
   int64_t getTileRows() const { return tile.rows; }
   int64_t getPanelWidth() const { return width; }

@@ -42,8 +42,7 @@ static RegisterTile findFastest(const CpuTarget &target, int64_t rows, int64_t v
   RegisterTile best{1, minWidth};
   for (int64_t width = minWidth; width <= maxWidth; ++width)
     for (RegisterTile tile{1, width};
-         tile.rows <= std::min(rows, kMaxTileRows) && tile.fits(target, usesPairSums);
-         ++tile.rows)
+         tile.rows <= std::min(rows, kMaxTileRows) && tile.fits(target, usesPairSums); ++tile.rows)
       if (estimateProduct(tile, rows, vectors) < estimateProduct(best, rows, vectors))
         best = tile;
   return best;
@@ -152,11 +151,12 @@ std::pair<Index, Index> RowBlocks::getRows(Index block) const {
   return {first, b.minimum(getStart(block + 1), rows) - first};
 }
 
-void cpu::withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> total, Index rowsLeft,
-                         function_ref<void(int64_t)> body) {
+void cpu::withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> total,
+                         Index rowsLeft, function_ref<void(int64_t)> body) {
   SetVector<int64_t> heights;
   if (total)
-    heights.insert_range(std::array{std::clamp<int64_t>(*total, 1, tileRows), llvm::mod(*total - 1, tileRows) + 1});
+    heights.insert_range(
+        std::array{std::clamp<int64_t>(*total, 1, tileRows), llvm::mod(*total - 1, tileRows) + 1});
   else
     heights.insert_range(std::array<int64_t, 3>{tileRows, (tileRows + 1) / 2, 1});
   std::function<void(ArrayRef<int64_t>)> pick = [&](ArrayRef<int64_t> rest) {

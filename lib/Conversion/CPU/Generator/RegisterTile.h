@@ -62,8 +62,8 @@ private:
 
 /// Runs `body` with the height of a tile that has `rowsLeft` rows before it runs out. Unless the
 /// `totalRows` of all tiles are static, that may be more than `rowsLeft`.
-void withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> totalRows, Index rowsLeft,
-                    function_ref<void(int64_t)> body);
+void withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> totalRows,
+                    Index rowsLeft, function_ref<void(int64_t)> body);
 
 /// A pitch for rows of `count` elements which keeps neighbours out of each other's cache sets.
 int64_t getRowPitch(KernelBuilder &b, int64_t count);

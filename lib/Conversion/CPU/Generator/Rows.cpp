@@ -38,13 +38,16 @@ void Rows::copyPatch(size_t axis, ArrayRef<Index> corner, Address source, Addres
     });
   };
   auto clear = [&] {
-    forEachShortRun(b, channels, [&](Index offset, Index) { b.store(b.splat(0), target + offset); });
+    forEachShortRun(b, channels,
+                    [&](Index offset, Index) { b.store(b.splat(0), target + offset); });
   };
   if (axis == sizes.size())
     return isInside ? b.when(isInside, [&] { copyRun(channels); }, clear) : copyRun(channels);
   if (!isInside && axis + 1 == sizes.size() && axes[axis].dilation == 1 &&
-      inputShape.back().getConstant() == channels)
+      inputShape.back().getConstant() == channels) {
+    source = source + corner[axis] * channels;
     return copyRun(sizes[axis] * channels);
+  }
 
   Index sourcePitch = multiplyAll(ArrayRef(inputShape).drop_front(axis + 2));
   int64_t targetPitch = computeProduct(ArrayRef(sizes).drop_front(axis + 1)) * channels;
@@ -67,15 +70,16 @@ void Rows::copy(Index group, Index row, Address target) const {
 
   Indices position = b.delinearize(row, ArrayRef(resultShape).drop_back()), corner;
   Value always = b.isEqual(0, 0), isInterior = always;
-  for (auto [axis, size, index, extent] : llvm::zip(axes, sizes, llvm::drop_begin(position),
-                                                    llvm::drop_begin(inputShape))) {
+  for (auto [axis, size, index, extent] :
+       llvm::zip(axes, sizes, llvm::drop_begin(position), llvm::drop_begin(inputShape))) {
     corner.push_back(index * axis.stride - axis.padBelow);
     if (axis.padBelow > 0)
       isInterior = b.both(isInterior, b.isLess(-1, corner.back()));
     if (axis.padAbove > 0)
       isInterior = b.both(isInterior, b.isLess(corner.back() + (size - 1) * axis.dilation, extent));
   }
-  Address source = *b.find(input) + position.front() * multiplyAll(ArrayRef(inputShape).drop_front()) +
+  Address source = *b.find(input) +
+                   position.front() * multiplyAll(ArrayRef(inputShape).drop_front()) +
                    group * channels;
   b.when(
       isInterior, [&] { copyPatch(0, corner, source, target, nullptr); },

@@ -91,7 +91,8 @@ bool CpuSelectKernelsPass::takes(Value weights, int64_t depth, int64_t columns) 
   if (depth * getElementByteCount(type) > kMaxRowBytes)
     return false;
   // oneDNN has no `f64`, reads changing weights where they are, and wastes fewer lanes.
-  return takesAll || (2 * columns >= target->getLaneCount(type) && (type.isF64() || isKnown(weights)));
+  return takesAll ||
+         (2 * columns >= target->getLaneCount(type) && (type.isF64() || isKnown(weights)));
 }
 
 Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrices, Value init,
@@ -101,7 +102,8 @@ Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrice
   Type type = getElementType(input);
   int64_t lanes = target->getLaneCount(type), vectors = llvm::divideCeil(shape[2], lanes);
   // A patch would be gathered again for each panel, and a deep product gains more on its own.
-  isStaged &= shape[0] == 1 && shape[1] <= cpu::tune("STAGE", 128) && (sizes.empty() || vectors <= 2);
+  isStaged &=
+      shape[0] == 1 && shape[1] <= cpu::tune("STAGE", 128) && (sizes.empty() || vectors <= 2);
   // A staged product is computed one line of an image at a time.
   std::optional<int64_t> rows = cpu::countRows(init, isStaged ? 2 : batch);
 
@@ -131,16 +133,19 @@ void CpuSelectKernelsPass::select(DotOp op) const {
     return;
 
   GraphBuilder b(op.getLoc(), op);
-  Sizes result = getResultSizes(b, op), outer(ArrayRef(result).take_front(getRank(lhs) - contracted));
-  auto withLast = [&](Sizes sizes, int64_t last) { return sizes.push_back(b.getIndexAttr(last)), sizes; };
+  Sizes result = getResultSizes(b, op),
+        outer(ArrayRef(result).take_front(getRank(lhs) - contracted));
+  auto withLast = [&](Sizes sizes, int64_t last) {
+    return sizes.push_back(b.getIndexAttr(last)), sizes;
+  };
   Value matrices = b.reshape(rhs, {b.multiplySizes(ArrayRef(result).take_front(batch)),
                                    b.getIndexAttr(depth), b.getIndexAttr(columns)});
   Value input = contracted == 1 && getTensorType(lhs).getShape().back() == depth
                     ? lhs
                     : b.reshape(lhs, withLast(outer, depth));
   Value init = b.make<tensor::EmptyOp>(withLast(outer, columns), getElementType(op));
-  Value product = contract(b, input, matrices, init, {}, WindowAttr::get(op.getContext(), {}), batch,
-                           isKnown(rhs), /*isStaged=*/false);
+  Value product = contract(b, input, matrices, init, {}, WindowAttr::get(op.getContext(), {}),
+                           batch, isKnown(rhs), /*isStaged=*/false);
   replace(b, op, shape.size() == size_t(contracted) + 1 ? product : b.reshape(product, result));
 }
 
@@ -165,9 +170,10 @@ LogicalResult CpuSelectKernelsPass::selectDepthwise(ConvolutionOp op) const {
     return shape;
   };
   Sizes result = getResultSizes(b, op);
-  Value input = isLine ? b.reshape(op.getInput(), asImage(b.getSizes(op.getInput()))) : op.getInput();
-  Value filters =
-      b.transpose(b.reshape(op.getFilters(), b.getSizes({channels, sizes[0], sizes[1]})), {1, 2, 0});
+  Value input =
+      isLine ? b.reshape(op.getInput(), asImage(b.getSizes(op.getInput()))) : op.getInput();
+  Value filters = b.transpose(
+      b.reshape(op.getFilters(), b.getSizes({channels, sizes[0], sizes[1]})), {1, 2, 0});
   Value init = b.make<tensor::EmptyOp>(asImage(result), getElementType(op));
   Value image = b.make<cpu::DepthwiseOp>(init.getType(), input, filters, init,
                                          WindowAttr::get(op.getContext(), axes));
@@ -185,7 +191,8 @@ void CpuSelectKernelsPass::select(ConvolutionOp op) const {
     return;
   int64_t columns = filters.getDimSize(0) / groups;
   int64_t depth = computeProduct(filters.getShape().drop_front());
-  if ((columns == 1 && filters.getDimSize(1) == 1 && groups > 1 && succeeded(selectDepthwise(op))) ||
+  if ((columns == 1 && filters.getDimSize(1) == 1 && groups > 1 &&
+       succeeded(selectDepthwise(op))) ||
       !takes(op.getFilters(), depth, columns))
     return;
 
@@ -218,15 +225,15 @@ void CpuSelectKernelsPass::runOnOperation() {
 }
 
 namespace {
-struct CpuSelectAttentionPass final
-    : ng::impl::CpuSelectAttentionPassBase<CpuSelectAttentionPass> {
+struct CpuSelectAttentionPass final : ng::impl::CpuSelectAttentionPassBase<CpuSelectAttentionPass> {
   void runOnOperation() override {
     getOperation().walk([](AttentionOp op) {
       auto fits = [](Value tensor) {
         int64_t size = getTensorType(tensor).getShape().back();
         return ShapedType::isStatic(size) && size <= kMaxHeadSize;
       };
-      if (!hasSupportedTypes(op) || !fits(op.getQuery()) || !fits(op.getKey()) || !fits(op.getValue()))
+      if (!hasSupportedTypes(op) || !fits(op.getQuery()) || !fits(op.getKey()) ||
+          !fits(op.getValue()))
         return;
       GraphBuilder b(op.getLoc(), op);
       Value mask = op.getMask();

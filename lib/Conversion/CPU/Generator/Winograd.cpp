@@ -95,8 +95,9 @@ void cpu::switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t ti
     limits.data()[panel] = leastShare * leastShare * squares / (pointCount * channels);
   });
   GraphBuilder b(op.getLoc(), op);
-  op.replaceAllUsesWith(b.make<WinogradOp>(op.getType(), op.getInput(), op.getPanels(), op.getInit(),
-                                           transformed.build(b), limits.build(b), op.getWindow()));
+  op.replaceAllUsesWith(b.make<WinogradOp>(op.getType(), op.getInput(), op.getPanels(),
+                                           op.getInit(), transformed.build(b), limits.build(b),
+                                           op.getWindow()));
   op.erase();
 }
 
@@ -237,9 +238,10 @@ void WinogradKernel::transformInput(Index tile, Index slot) {
         squares = b.add(squares, b.sumSquares(line));
         return line;
       };
-      transformTile(getColumn, &WinogradKernel::transformInputLine, [&](int64_t point, Value value) {
-        b.store(value, inputs + slot * inputPitch + offset + point * pointPitch);
-      });
+      transformTile(getColumn, &WinogradKernel::transformInputLine,
+                    [&](int64_t point, Value value) {
+                      b.store(value, inputs + slot * inputPitch + offset + point * pointPitch);
+                    });
       return Values{squares};
     });
   };
@@ -264,7 +266,8 @@ void WinogradKernel::multiplyPoints(Index count, Index panel, int64_t vectors) {
   int64_t pointPitch = llvm::alignTo(channels, b.lanes);
   int64_t aheadPitch = llvm::divideCeil(width, tilesPerBlock);
   b.loop(pointCount, [&](Index point) {
-    Address weights = *b.find(op.getTransformed()) + (panel * pointCount + point) * channels * width;
+    Address weights =
+        *b.find(op.getTransformed()) + (panel * pointCount + point) * channels * width;
     b.loop(b.divideUp(count, registers.rows), [&](Index number) {
       Index first = number * registers.rows;
       TileOperands operands{inputs + first * inputPitch + point * pointPitch,
@@ -274,12 +277,13 @@ void WinogradKernel::multiplyPoints(Index count, Index panel, int64_t vectors) {
                             channels,
                             weights + (width * tune("WAHEAD", 1) + number * aheadPitch) * channels,
                             aheadPitch};
-      withTileHeight(b, registers.rows, multiplyAll(grid).getConstant(), count - first, [&](int64_t height) {
-        Values sums = multiplyTile(b, {height, vectors}, operands);
-        for (int64_t row : llvm::seq(height))
-          b.storeRow(ArrayRef(sums).slice(row * vectors, vectors),
-                     products + (first + row) * productPitch + point * width);
-      });
+      withTileHeight(b, registers.rows, multiplyAll(grid).getConstant(), count - first,
+                     [&](int64_t height) {
+                       Values sums = multiplyTile(b, {height, vectors}, operands);
+                       for (int64_t row : llvm::seq(height))
+                         b.storeRow(ArrayRef(sums).slice(row * vectors, vectors),
+                                    products + (first + row) * productPitch + point * width);
+                     });
     });
   });
 }
@@ -299,7 +303,8 @@ Value WinogradKernel::finishTile(Index tile, Index slot, Index panel, int64_t co
     });
   });
 
-  Value limit = b.multiply(b.loadScalar(norms + slot), b.loadScalar(*b.find(op.getLimits()) + panel));
+  Value limit =
+      b.multiply(b.loadScalar(norms + slot), b.loadScalar(*b.find(op.getLimits()) + panel));
   Indices corner = locate(tile);
   auto finishPixel = [&](Index down, Index across, Value failedCount) {
     Values sums = b.loadRow(pixels + (down * size + across) * width, vectors);
@@ -312,8 +317,9 @@ Value WinogradKernel::finishTile(Index tile, Index slot, Index panel, int64_t co
     return b.choose(exceedsLimit(b, sums, limit), keep, reject);
   };
   auto finishLine = [&](Index down, ValueRange failedCount) {
-    return b.loop(b.minimum(size, shape[2] - corner[2]), failedCount,
-                  [&](Index across, ValueRange count) { return finishPixel(down, across, count[0]); });
+    return b.loop(
+        b.minimum(size, shape[2] - corner[2]), failedCount,
+        [&](Index across, ValueRange count) { return finishPixel(down, across, count[0]); });
   };
   return b.loop(b.minimum(size, shape[1] - corner[1]), failedCount, finishLine).front();
 }

@@ -1,0 +1,20 @@
+"""Runs each test for this processor and, on x86, for one with half as many and narrower vectors."""
+
+import platform
+
+import numpy as np
+import pytest
+
+CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
+
+
+@pytest.fixture(params=CPUS)
+def cpu(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def isolate(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with np.errstate(all="ignore"):
+        yield

@@ -1,0 +1,63 @@
+"""Writes models whose weights are constants, beside their values in float64."""
+
+import ngdialect as ng
+import numpy as np
+from graph import Graph, run_twice
+from test_windows import convolve
+
+# What docs/kernels.md promises for one op, as a share of a row's or pixel's norm.
+TOLERANCE = 1e-5
+
+
+def normal(random, *shape, dtype=np.float32):
+    return random.standard_normal(shape).astype(dtype)
+
+
+class Layers(Graph):
+    """A graph with one result. The `dynamic_axes` of all inputs and values are left open."""
+
+    def __init__(self, dynamic_axes=()):
+        super().__init__("cpu")
+        self.dynamic_axes = dynamic_axes
+
+    def get_type(self, array, element=None):
+        sizes = super().get_type(array, element).removeprefix("tensor<").split("x")
+        for axis in self.dynamic_axes:
+            sizes[axis] = "?"
+        return "tensor<" + "x".join(sizes)
+
+    def exact(self, syntax, operands, expected):
+        """Adds an op, whose value keeps all the digits of `expected`."""
+        first = self.get_value(operands[0])
+        return self.op(syntax, operands, expected, element=first.type[-4:-1])
+
+    def dot(self, x, weights):
+        expected = np.float64(self.get_value(x).array) @ weights
+        return self.exact("dot {}, {}", [x, self.constant(weights)], expected)
+
+    def convolve(self, x, filters, window, groups=1):
+        expected = convolve(self.get_value(x).array, filters, window, groups)
+        syntax = f"convolution {{}}, {{}} {window} groups {groups}"
+        return self.exact(syntax, [x, self.constant(filters)], expected)
+
+    def elementwise(self, name, operands, function):
+        operands = [self.get_value(operand) for operand in operands]
+        expected = function(*(np.float64(operand.array) for operand in operands))
+        syntax = f"{name} " + ", ".join(["{}"] * len(operands))
+        return self.add(syntax, "{results}", operands, expected, element=operands[0].type[-4:-1])
+
+    def get_text(self):
+        self.results = self.results[-1:]
+        return super().get_text()
+
+    def run(self, threads=3, **options):
+        model = ng.compile(self.get_text().encode(), threads=threads, poison=True, **options)
+        return run_twice(model, *(value.array for value in self.inputs.values()))[0]
+
+    def check(self, axis, **options):
+        """Holds each line of the last value along `axis` to the tolerance, and returns it."""
+        actual, expected = self.run(**options), self.results[-1][0].array
+        assert actual.shape == expected.shape
+        errors, norms = (np.linalg.norm(x, axis=axis) for x in (actual - expected, expected))
+        assert np.all(errors <= TOLERANCE * norms), np.nanmax(errors / norms)
+        return actual
