@@ -27,7 +27,8 @@ ng_add_component(NgDialect
   ShapeRules.cpp
   StructureOps.cpp
   SymbolicShapes.cpp
-  WindowOps.cpp)
+  WindowOps.cpp
+  Work.cpp)
 
 add_subdirectory(CPU)
 add_subdirectory(Host)

@@ -48,7 +48,8 @@ Expected<Context> Context::create(const Model &model, const NgContextOptions &op
   return context;
 }
 
-ArrayRef<NgStepProfile> Context::getProfile() const {
-  const NgStepProfile *profile = ngContextGetProfile(handle.get());
-  return {profile, profile ? model.getSteps().size() : 0};
+ArrayRef<NgStepRun> Context::getProfile() const {
+  size_t count = 0;
+  const NgStepRun *runs = ngContextGetProfile(handle.get(), &count);
+  return {runs, count};
 }

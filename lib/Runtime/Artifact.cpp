@@ -120,7 +120,9 @@ private:
     for (const json &step : steps) {
       if (step.contains("library"))
         stepsByLibrary[readModuleName(step["library"])].push_back(artifact.steps.size());
-      artifact.steps.push_back({keep(step.at("name")), keep(step.at("kind"))});
+      artifact.steps.push_back({keep(step.at("name")), keep(step.at("kind")),
+                                step.value("flops", uint64_t(0)),
+                                step.value("bytes", uint64_t(0))});
     }
     for (const auto &[library, indexes] : stepsByLibrary) {
       json descriptions = json::array();

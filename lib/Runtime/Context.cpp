@@ -12,30 +12,6 @@
 
 using namespace ngdialect;
 
-namespace {
-/// Adds its own lifetime to a step's profile, if there is one.
-class StepTimer {
-  using Clock = std::chrono::steady_clock;
-
-public:
-  explicit StepTimer(NgStepProfile *profile) : profile(profile) {
-    if (profile)
-      start = Clock::now();
-  }
-
-  ~StepTimer() {
-    if (!profile)
-      return;
-    ++profile->runCount;
-    profile->nanoseconds += std::chrono::nanoseconds(Clock::now() - start).count();
-  }
-
-private:
-  NgStepProfile *profile;
-  Clock::time_point start;
-};
-} // namespace
-
 char *Buffer::reserve(size_t byteCount, size_t keptCount) {
   if (byteCount <= capacity)
     return memory.get();
@@ -71,7 +47,7 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
              .callLibrary = serve<&NgContext::runLibraryStep>,
              .fail = serve<&NgContext::refuseInputs>,
              .reserve = serve<&NgContext::provideBlock>},
-      model(model), options(options), profile(options.profile ? model.info.stepCount : 0) {
+      model(model), options(options) {
   for (const NgTensorInfo &info : model.artifact.inputs)
     bindings.push_back({nullptr, inputShapes.emplace_back(info.rank).data()});
   inputs = bindings.data();
@@ -142,6 +118,7 @@ void NgContext::checkBindings() const {
 
 void NgContext::run() {
   checkBindings();
+  profile.clear();
   prepareMemory(scratch.get(), getScratchByteCount());
   model.runHostProgram(this);
   ++index;
@@ -199,24 +176,49 @@ void *NgContext::provideOutput(int64_t output, const int64_t *shape) {
   return prepareMemory(memory, size);
 }
 
+static uint64_t getNanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+template <typename Run>
+void NgContext::runStep(int64_t step, Run run) {
+  if (!options.profile)
+    return run();
+  // Counters are touched only if they move, so that their cache lines stay with their threads.
+  auto takeRedoneCount = [&] {
+    uint64_t total = 0;
+    for (size_t offset = 0; offset < getScratchByteCount(); offset += NG_SCRATCH_BYTES)
+      if (auto *counter = reinterpret_cast<uint64_t *>(scratch.get() + offset); *counter != 0)
+        total += std::exchange(*counter, 0);
+    return total;
+  };
+  if (profile.empty())
+    takeRedoneCount();
+  uint64_t start = getNanoseconds();
+  run();
+  profile.push_back({size_t(step), start, getNanoseconds(), takeRedoneCount()});
+}
+
 void NgContext::launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments) {
-  StepTimer timer(getStepProfile(step));
-  int64_t itemCount = kernel(arguments, 0, 0, nullptr);
-  int64_t rangeCount = std::min(itemCount, model.threads.count);
-  char *memory = scratch.get();
-  // Numbering the ranges gives each its own scratch memory.
-  parallelFor(model.threads, rangeCount, [=](int64_t first, int64_t last) {
-    kernel(arguments, itemCount * first / rangeCount, itemCount * last / rangeCount,
-           memory + first * NG_SCRATCH_BYTES);
+  runStep(step, [&] {
+    int64_t itemCount = kernel(arguments, 0, 0, nullptr);
+    int64_t rangeCount = std::min(itemCount, model.threads.count);
+    char *memory = scratch.get();
+    // Numbering the ranges gives each its own scratch memory.
+    parallelFor(model.threads, rangeCount, [=](int64_t first, int64_t last) {
+      kernel(arguments, itemCount * first / rangeCount, itemCount * last / rangeCount,
+             memory + first * NG_SCRATCH_BYTES);
+    });
   });
 }
 
 bool NgContext::runLibraryStep(int64_t step, const NgWord *arguments) {
-  StepTimer timer(getStepProfile(step));
-  auto [plan, position] = model.planPositions[step];
-  ErrorMessage error;
-  if (!model.plans[plan].library->run(libraryStates[plan].get(), position, arguments, &error))
-    throw Failure(NG_RUN_FAILED, "node '", model.info.steps[step].name, "': ", error.text);
+  runStep(step, [&] {
+    auto [plan, position] = model.planPositions[step];
+    ErrorMessage error;
+    if (!model.plans[plan].library->run(libraryStates[plan].get(), position, arguments, &error))
+      throw Failure(NG_RUN_FAILED, "node '", model.info.steps[step].name, "': ", error.text);
+  });
   return true;
 }
 

@@ -32,7 +32,7 @@ struct NgContext : private NgCall {
   void run();
 
   const NgTensor *getOutputs() const { return outputs.data(); }
-  const NgStepProfile *getProfile() const { return options.profile ? profile.data() : nullptr; }
+  std::span<const NgStepRun> getProfile() const { return profile; }
 
 private:
   struct OutputStorage {
@@ -57,7 +57,9 @@ private:
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
   void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
   size_t getScratchByteCount() const { return model.threads.count * NG_SCRATCH_BYTES; }
-  NgStepProfile *getStepProfile(int64_t step) { return options.profile ? &profile[step] : nullptr; }
+  /// Runs a step, and adds it to the profile if there is one.
+  template <typename Run>
+  void runStep(int64_t step, Run run);
 
   const NgModel &model;
   const NgContextOptions options;
@@ -72,7 +74,7 @@ private:
   ngdialect::sys::Memory scratch;
   /// One for each of the model's plans.
   std::vector<ngdialect::ModuleObject> libraryStates;
-  std::vector<NgStepProfile> profile;
+  std::vector<NgStepRun> profile;
   /// The first thing to go wrong in the current call.
   std::exception_ptr failure;
 };

@@ -55,4 +55,7 @@ NgStatus ngContextRun(NgContext *context) {
 
 const NgTensor *ngContextGetOutputs(const NgContext *context) { return context->getOutputs(); }
 
-const NgStepProfile *ngContextGetProfile(const NgContext *context) { return context->getProfile(); }
+const NgStepRun *ngContextGetProfile(const NgContext *context, size_t *count) {
+  *count = context->getProfile().size();
+  return context->getProfile().data();
+}

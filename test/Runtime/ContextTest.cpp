@@ -141,7 +141,8 @@ TEST_F(ContextTest, ProfilesOnlyWhenAsked) {
   context = unwrap(Context::create(model, {.profile = true}));
   for (int call = 0; call < 3; ++call)
     runMirror(context, {1}, {2});
-  EXPECT_THAT(context.getProfile(), AllOf(SizeIs(2), Each(Field(&NgStepProfile::runCount, 3))));
+  EXPECT_THAT(context.getProfile(),
+              ElementsAre(Field(&NgStepRun::step, 0), Field(&NgStepRun::step, 1)));
 }
 
 TEST_F(ContextTest, SharesAModelBetweenThreads) {

@@ -28,6 +28,8 @@ struct Flags {
                             cl::value_desc("N"), category};
   cl::opt<bool> bench{"bench", cl::desc("Time the call"), category};
   cl::opt<bool> profile{"profile", cl::desc("Time each step"), category};
+  cl::opt<std::string> trace{"trace", cl::desc("Profile, and write one call as a Chrome trace"),
+                             cl::value_desc("FILE.json"), category};
   cl::opt<bool> check{
       "check", cl::desc("Compare with the interpreter, and name the first node that differs"),
       category};
@@ -108,7 +110,8 @@ static Error run(const Flags &flags, const ModelSource &source, Report &report) 
   if (flags.bench)
     if (Error error = benchmark(*context, report))
       return error;
-  return flags.profile ? profile(*model, *inputs, report) : Error::success();
+  return flags.profile || !flags.trace.empty() ? profile(*model, *inputs, flags.trace, report)
+                                               : Error::success();
 }
 
 int main(int argc, char **argv) {

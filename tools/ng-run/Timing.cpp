@@ -4,6 +4,8 @@
 
 #include "Inputs.h"
 
+#include "ngdialect/Support/ReplaceFile.h"
+
 #include <chrono>
 
 using namespace llvm;
@@ -14,7 +16,8 @@ constexpr size_t kMinCallCount = 5;
 constexpr size_t kMaxCallCount = 200000;
 
 /// Returns the seconds that each call took, in ascending order.
-static Expected<std::vector<double>> timeCalls(Context &context) {
+static Expected<std::vector<double>>
+timeCalls(Context &context, function_ref<void()> afterEach = [] {}) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
   for (double total = 0;
@@ -23,6 +26,7 @@ static Expected<std::vector<double>> timeCalls(Context &context) {
     if (Error error = context.run())
       return error;
     total += times.emplace_back(std::chrono::duration<double>(Clock::now() - start).count());
+    afterEach();
   }
   sort(times);
   return times;
@@ -51,43 +55,81 @@ Error ngdialect::benchmark(Context &context, Report &report) {
 }
 
 namespace {
-/// Means over the measured calls.
+/// What a step takes in a call.
 struct StepTime {
   NgStepInfo step;
-  double runs;
-  double seconds;
+  /// One for each call, and in the end the median alone.
+  std::vector<float> seconds;
+  uint64_t runCount = 0, redoneCount = 0;
 };
 } // namespace
 
-Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, Report &report) {
+/// Writes the runs in the format of Chrome's and Perfetto's trace viewers.
+static Error writeTrace(StringRef path, ArrayRef<NgStepRun> runs, ArrayRef<NgStepInfo> steps) {
+  json::Array events;
+  for (const NgStepRun &run : runs)
+    events.push_back(json::Object{{"name", steps[run.step].name},
+                                  {"cat", steps[run.step].kind},
+                                  {"ph", "X"},
+                                  {"pid", 0},
+                                  {"tid", 0},
+                                  {"ts", (run.start - runs.front().start) * 1e-3},
+                                  {"dur", (run.end - run.start) * 1e-3}});
+  return replaceFile(path, [&](raw_ostream &os) {
+    os << json::Value(json::Object{{"traceEvents", std::move(events)}});
+  });
+}
+
+Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, StringRef tracePath,
+                         Report &report) {
+  // The first call pays for page faults and for preparing library steps.
   Expected<Context> context = runOnInputs(model, inputs, {.profile = true});
   if (!context)
     return context.takeError();
-  // The first call pays for page faults and for preparing library steps.
-  std::vector<NgStepProfile> firstCall = context->getProfile();
-  Expected<std::vector<double>> times = timeCalls(*context);
+  auto steps =
+      to_vector(map_range(model.getSteps(), [](NgStepInfo step) { return StepTime{step}; }));
+  Expected<std::vector<double>> times = timeCalls(*context, [&] {
+    for (StepTime &step : steps)
+      step.seconds.push_back(0);
+    for (const NgStepRun &run : context->getProfile())
+      steps[run.step].seconds.back() += (run.end - run.start) * 1e-9;
+  });
   if (!times)
     return times.takeError();
-
-  double callCount = times->size(), secondsPerCall = sum_of(*times) / callCount;
-  std::vector<StepTime> steps;
-  for (auto [step, first, all] : zip_equal(model.getSteps(), firstCall, context->getProfile()))
-    steps.push_back({step, (all.runCount - first.runCount) / callCount,
-                     (all.nanoseconds - first.nanoseconds) * 1e-9 / callCount});
+  size_t middle = times->size() / 2;
+  for (const NgStepRun &run : context->getProfile()) {
+    ++steps[run.step].runCount;
+    steps[run.step].redoneCount += run.redoneCount;
+  }
+  for (StepTime &step : steps) {
+    sort(step.seconds);
+    step.seconds = {step.seconds[middle]};
+  }
   sort(steps, [](const StepTime &a, const StepTime &b) { return a.seconds > b.seconds; });
 
-  constexpr const char *kRow = "{0,11} {1,7:p1} {2,6:f0}  {3,-24} {4}";
-  report.addLine("{0,11} {1,7} {2,6}  {3,-24} {4}", "time", "share", "runs", "kind", "node");
+  report.addLine("{0,11} {1,7} {2,6} {3,8} {4,6} {5,8}  {6,-32} {7}", "time", "share", "runs",
+                 "GFLOP/s", "GB/s", "redone", "kind", "node");
   json::Array rows;
-  for (auto [step, runs, seconds] : steps) {
-    report.addLine(kRow, formatSeconds(seconds), seconds / secondsPerCall, runs, step.kind,
-                   step.name);
+  for (const auto &[step, medians, runCount, redoneCount] : steps) {
+    double seconds = medians.front();
+    auto formatRate = [&](uint64_t amount) {
+      return amount * runCount == 0 ? "-"
+                                    : formatv("{0:f0}", amount * runCount / seconds * 1e-9).str();
+    };
+    report.addLine("{0,11} {1,7:p1} {2,6} {3,8} {4,6} {5,8}  {6,-32} {7}", formatSeconds(seconds),
+                   seconds / (*times)[middle], runCount, formatRate(step.flops),
+                   formatRate(step.bytes), redoneCount, step.kind, step.name);
     rows.push_back(json::Object{{"name", std::string(step.name)},
                                 {"kind", std::string(step.kind)},
-                                {"runs", runs},
-                                {"seconds", seconds}});
+                                {"runs", runCount},
+                                {"seconds", seconds},
+                                {"flops", step.flops * runCount},
+                                {"bytes", step.bytes * runCount},
+                                {"redone", redoneCount}});
   }
-  report.addLine("{0,11} for the whole call", formatSeconds(secondsPerCall));
-  report.addField("profile", json::Object{{"seconds", secondsPerCall}, {"steps", std::move(rows)}});
-  return Error::success();
+  report.addLine("{0,11} for the whole call", formatSeconds((*times)[middle]));
+  report.addField("profile",
+                  json::Object{{"seconds", (*times)[middle]}, {"steps", std::move(rows)}});
+  return tracePath.empty() ? Error::success()
+                           : writeTrace(tracePath, context->getProfile(), model.getSteps());
 }

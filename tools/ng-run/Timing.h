@@ -13,7 +13,9 @@ namespace ngdialect {
 llvm::Error benchmark(Context &context, Report &report);
 
 /// Repeats a call for up to a second, and reports the steps from the slowest to the fastest.
-llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, Report &report);
+/// The last call is also written as a trace, unless `tracePath` is empty.
+llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, llvm::StringRef tracePath,
+                    Report &report);
 
 } // namespace ngdialect
 

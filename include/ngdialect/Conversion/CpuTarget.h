@@ -38,6 +38,13 @@ public:
   /// How many independent accumulators it takes to keep the arithmetic units busy.
   int64_t getAccumulatorCount() const { return 4; }
 
+  struct Assembly {
+    StringRef text, constraints;
+  };
+  /// Inline assembly for `x * y + sum` on whole vectors, in the register of `sum`, if LLVM has
+  /// other forms to choose from.
+  std::optional<Assembly> getAccumulation(Type element) const;
+
   /// As `uname -m` spells it.
   std::string getArchitecture() const;
   /// The instruction set extensions that code may use, as LLVM spells them.

@@ -62,7 +62,7 @@ public:
     return {ngContextGetOutputs(handle.get()), model.getOutputs().size()};
   }
   /// Empty unless the context profiles.
-  llvm::ArrayRef<NgStepProfile> getProfile() const;
+  llvm::ArrayRef<NgStepRun> getProfile() const;
 
 private:
   explicit Context(const Model &model) : model(model) {}

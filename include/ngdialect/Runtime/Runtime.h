@@ -89,6 +89,9 @@ typedef struct NgStepInfo {
   /// The model's own name for the node.
   const char *name;
   const char *kind;
+  /// The floating-point operations of one run by the direct method, and the bytes of its operands
+  /// and results. They are 0 if a size is dynamic.
+  uint64_t flops, bytes;
 } NgStepInfo;
 
 typedef struct NgModelInfo {
@@ -139,11 +142,14 @@ typedef struct NgContextOptions {
   bool poison;
 } NgContextOptions;
 
-/// Totals over all of a context's calls.
-typedef struct NgStepProfile {
-  uint64_t runCount;
-  uint64_t nanoseconds;
-} NgStepProfile;
+/// One run of a step.
+typedef struct NgStepRun {
+  size_t step;
+  /// In nanoseconds, on a steady clock.
+  uint64_t start, end;
+  /// How many elements a guard has had computed again by the direct method.
+  uint64_t redoneCount;
+} NgStepRun;
 
 /// `options` may be null.
 NG_API NgStatus ngContextCreate(const NgModel *model, const NgContextOptions *options,
@@ -164,8 +170,8 @@ NG_API NgStatus ngContextRun(NgContext *context);
 /// may be bound as an input, and then stays intact for as long as it is bound.
 NG_API const NgTensor *ngContextGetOutputs(const NgContext *context);
 
-/// Returns one entry for each of the model's steps, or null unless the context profiles.
-NG_API const NgStepProfile *ngContextGetProfile(const NgContext *context);
+/// Returns the runs of the last call in their order. There are none unless the context profiles.
+NG_API const NgStepRun *ngContextGetProfile(const NgContext *context, size_t *count);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -19,6 +19,12 @@ static llvm::Triple getTriple() { return llvm::Triple(llvm::sys::getProcessTripl
 
 std::string CpuTarget::getArchitecture() const { return getTriple().getArchName().str(); }
 
+std::optional<CpuTarget::Assembly> CpuTarget::getAccumulation(Type element) const {
+  if (!element.isF32() || !llvm::is_contained(features, "fma"))
+    return std::nullopt;
+  return Assembly{"vfmadd231ps $2, $1, $0", "=v,v,v,0"};
+}
+
 std::unique_ptr<llvm::TargetMachine> CpuTarget::createMachine() const {
   std::string error;
   return std::unique_ptr<llvm::TargetMachine>(
@@ -36,6 +42,7 @@ const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
   if (targets.empty()) {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    llvm::InitializeNativeTargetAsmParser();
   }
 
   CpuTarget target;

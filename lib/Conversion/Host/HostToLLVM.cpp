@@ -85,7 +85,11 @@ void HostLowering::listSteps() {
   auto addStep = [&](auto op) -> json::Object & {
     stepNumbers[op] = steps.size();
     steps.push_back(json::Object{{"name", json::fixUTF8(op.getNode())}, {"kind", op.getKind()}});
-    return *steps.back().getAsObject();
+    json::Object &step = *steps.back().getAsObject();
+    for (auto [key, amount] :
+         llvm::zip(std::array{"flops", "bytes"}, op.getWork().value_or(ArrayRef<int64_t>())))
+      step[key] = amount;
+    return step;
   };
   program.walk([&](Operation *op) {
     if (auto launch = dyn_cast<host::LaunchOp>(op))

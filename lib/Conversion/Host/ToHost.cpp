@@ -18,6 +18,7 @@
 #include "ngdialect/Dialect/Host/HostDialect.h"
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Dialect/SymbolicShapes.h"
+#include "ngdialect/Dialect/Work.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -29,6 +30,10 @@ using namespace mlir;
 using namespace mlir::ng;
 
 static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
+
+static DenseI64ArrayAttr getWork(FusionOp fusion) {
+  return DenseI64ArrayAttr::get(fusion.getContext(), {countFlops(fusion), countBytes(fusion)});
+}
 
 static Value getViewedBuffer(Value buffer) {
   while (auto view = buffer.getDefiningOp<host::ViewOp>())
@@ -267,7 +272,8 @@ void HostProgramBuilder::launchKernel(FusionOp fusion) {
     words.push_back(b.asValue(b.getIndexAttr(offset)));
   for (Value result : fusion.getResults())
     words.push_back(getBuffer(result));
-  host::LaunchOp::create(b, entry.kernel, words, getNodeLabel(fusion), summarize(fusion));
+  host::LaunchOp::create(b, entry.kernel, words, getNodeLabel(fusion), summarize(fusion),
+                         getWork(fusion));
 }
 
 void HostProgramBuilder::callLibrary(FusionOp fusion) {
@@ -302,7 +308,7 @@ void HostProgramBuilder::callLibrary(FusionOp fusion) {
   }
   std::string description = llvm::formatv("{0}", llvm::json::Value(std::move(call->description)));
   host::LibraryCallOp::create(b, *fusion.getLibrary(), words, description, getNodeLabel(fusion),
-                              summarize(fusion));
+                              summarize(fusion), getWork(fusion));
 }
 
 void HostProgramBuilder::convert(FusionOp fusion) {

@@ -272,7 +272,8 @@ static void splitConcat(ConcatOp op) {
 
 void ng::splitConcats(Operation *root) {
   root->walk([](ConcatOp op) {
-    if (!isa<FusionOp>(op->getParentOp()) && isFusible(op) && !hasContiguousInputs(op) && !isAppend(op))
+    if (!isa<FusionOp>(op->getParentOp()) && isFusible(op) && !hasContiguousInputs(op) &&
+        !isAppend(op))
       splitConcat(op);
   });
   resolveSizes(root);

@@ -124,10 +124,11 @@ def Host_LaunchOp : Host_Op<"launch", [DeclareOpInterfaceMethods<SymbolUserOpInt
   let summary = "Runs a generated kernel to its end";
   let description = [{
     For each argument of the kernel, it passes an index, or a buffer and then its dynamic sizes. The
-    result's buffer comes last. `node` and `kind` are what a profile shows.
+    result's buffer comes last. `node`, `kind` and `work`, which is the floating-point operations
+    and the bytes, are what a profile shows.
   }];
   let arguments = (ins SymbolRefAttr:$kernel, Variadic<Host_Word>:$words, StrAttr:$node,
-    StrAttr:$kind);
+    StrAttr:$kind, OptionalAttr<DenseI64ArrayAttr>:$work);
   let assemblyFormat = "$kernel `(` $words `)` attr-dict `:` type($words)";
 }
 
@@ -135,7 +136,7 @@ def Host_LibraryCallOp : Host_Op<"library_call"> {
   let summary = "Runs a library's kernel to its end";
   let description = "The library reads `description`, a JSON object, when the model is loaded.";
   let arguments = (ins StrAttr:$library, Variadic<Host_Word>:$words, StrAttr:$description,
-    StrAttr:$node, StrAttr:$kind);
+    StrAttr:$node, StrAttr:$kind, OptionalAttr<DenseI64ArrayAttr>:$work);
   let assemblyFormat = "$library `(` $words `)` attr-dict `:` type($words)";
 }
 

@@ -8,6 +8,8 @@
 #include "ngdialect/Dialect/CPU/CpuDialect.h"
 #include "ngdialect/Runtime/ABI.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
@@ -254,6 +256,17 @@ void KernelBuilder::writeRow(ValueRange vectors, Index row, Index column, int64_
 
 Value KernelBuilder::scalar(double value) {
   return make<arith::ConstantOp>(b.getFloatAttr(vectorType.getElementType(), value));
+}
+
+Value KernelBuilder::accumulate(Value x, Value y, Value sum) {
+  std::optional<CpuTarget::Assembly> assembly = target.getAccumulation(vectorType.getElementType());
+  if (!assembly)
+    return fma(x, y, sum);
+  return LLVM::InlineAsmOp::create(b, vectorType, ValueRange{x, y, sum}, assembly->text,
+                                   assembly->constraints, /*has_side_effects=*/false,
+                                   /*is_align_stack=*/false, LLVM::TailCallKind::None,
+                                   /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr)
+      .getRes();
 }
 
 Value KernelBuilder::getMask(Index laneCount) {

@@ -131,6 +131,9 @@ public:
   Value subtract(Value x, Value y) { return make<arith::SubFOp>(x, y); }
   Value multiply(Value x, Value y) { return make<arith::MulFOp>(x, y); }
   Value fma(Value x, Value y, Value addend) { return make<math::FmaOp>(x, y, addend); }
+  /// An FMA that leaves its result in the register of `sum`. If a factor dies, LLVM would rather
+  /// overwrite that and copy the result back, which takes all the gain from pair sums.
+  Value accumulate(Value x, Value y, Value sum);
   Value isGreater(Value x, Value y) { return make<arith::CmpFOp>(arith::CmpFPredicate::OGT, x, y); }
   Value select(Value condition, Value x, Value y) {
     return b.createOrFold<arith::SelectOp>(condition, x, y);

@@ -125,9 +125,9 @@ Values cpu::multiplyTileInPairs(KernelBuilder &b, RegisterTile tile, const TileO
       for (int64_t step : {0, 1, 2})
         left[step] = loadLeft(b, operands, row, first + step);
       for (int64_t column : llvm::seq(tile.vectors)) {
-        // With the direct term last, LLVM runs out of registers.
-        *sum = b.fma(left[2], right[2][column], *sum);
-        *sum = b.fma(b.add(left[0], right[1][column]), b.add(left[1], right[0][column]), *sum);
+        *sum = b.accumulate(left[2], right[2][column], *sum);
+        *sum =
+            b.accumulate(b.add(left[0], right[1][column]), b.add(left[1], right[0][column]), *sum);
         ++sum;
       }
     }

@@ -5,6 +5,7 @@
 
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/Elements.h"
+#include "ngdialect/Dialect/Work.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Iterators.h"
@@ -36,7 +37,11 @@ static Sizes getResultSizes(GraphBuilder &b, Operation *op) {
   return shapes.front();
 }
 
+/// `value` is an anchor's result, which may have been reshaped.
 static void replace(GraphBuilder &b, Operation *op, Value value) {
+  Operation *anchor = value.getDefiningOp();
+  anchor = cpu::isAnchor(anchor) ? anchor : anchor->getOperand(0).getDefiningOp();
+  anchor->setAttr(kFlopsAttr, b.getI64IntegerAttr(countFlops(op)));
   op->getResult(0).replaceAllUsesWith(b.castTo(value, op->getResultTypes().front()));
   op->erase();
 }

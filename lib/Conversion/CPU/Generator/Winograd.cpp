@@ -95,9 +95,10 @@ void cpu::switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t ti
     limits.data()[panel] = leastShare * leastShare * squares / (pointCount * channels);
   });
   GraphBuilder b(op.getLoc(), op);
-  op.replaceAllUsesWith(b.make<WinogradOp>(op.getType(), op.getInput(), op.getPanels(),
-                                           op.getInit(), transformed.build(b), limits.build(b),
-                                           op.getWindow()));
+  auto winograd = WinogradOp::create(b, op.getType(), op.getInput(), op.getPanels(), op.getInit(),
+                                     transformed.build(b), limits.build(b), op.getWindow());
+  winograd->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  op.replaceAllUsesWith(winograd.getResult());
   op.erase();
 }
 
