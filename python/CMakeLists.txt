@@ -12,6 +12,6 @@ nanobind_add_module(NgPython STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN
 set_target_properties(NgPython PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(NgPython PRIVATE NgDriver Python::NumPy)
 
-foreach(file __init__.py _native.pyi py.typed)
+foreach(file __init__.py _native.pyi onnx_backend.py py.typed)
   configure_file(ngdialect/${file} ${package}/${file} COPYONLY)
 endforeach()

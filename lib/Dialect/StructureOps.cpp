@@ -2,6 +2,7 @@
 
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Dialect/Random.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -61,7 +62,8 @@ LogicalResult GenerateMaskOp::inferShapes(Adaptor op, ShapeRules &rules) {
 }
 
 static Value splatBits(GraphBuilder &b, Value like, uint64_t bits) {
-  return b.make<ConstantOp>(DenseElementsAttr::get(getTensorType(like), bits));
+  auto type = RankedTensorType::get({}, getElementType(like));
+  return b.spread(b.make<ConstantOp>(DenseElementsAttr::get(type, bits)), like, {});
 }
 
 /// Value number `counter` of the SplitMix64 generator that starts at `state`.
@@ -76,15 +78,18 @@ static Value splitMix(GraphBuilder &b, Value state, Value counter) {
   return mixDown(x, 31);
 }
 
-SmallVector<Value> GenerateMaskOp::expand(GraphBuilder &b) {
+Value ng::drawRandomBits(GraphBuilder &b, int64_t seed, OpFoldResult count) {
   Type u64 = b.getIntegerType(64, /*isSigned=*/false);
   Value call = b.make<tensor::FromElementsOp>(RankedTensorType::get({}, b.getI64Type()),
                                               b.make<CallIndexOp>());
   call = b.convert(call, u64);
-  Value stream = splitMix(b, splatBits(b, call, getSeed()), call);
-  Value position = b.make<IotaOp>(Sizes{b.getIndexAttr(computeProduct(getShape()))}, 0, u64);
-  Value bits = splitMix(b, b.spread(stream, position, {}), position);
+  Value stream = splitMix(b, splatBits(b, call, seed), call);
+  Value position = b.make<IotaOp>(Sizes{count}, 0, u64);
+  return splitMix(b, b.spread(stream, position, {}), position);
+}
 
+SmallVector<Value> GenerateMaskOp::expand(GraphBuilder &b) {
+  Value bits = drawRandomBits(b, getSeed(), b.getIndexAttr(computeProduct(getShape())));
   // Compare the top 53 bits, which is as many as the probability has.
   Value draw = b.divide(bits, splatBits(b, bits, 1 << 11));
   Value keep = b.make<LessOp>(draw, splatBits(b, bits, std::ldexp(getProbability(), 53)));

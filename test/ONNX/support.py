@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import ngdialect
 import numpy as np
 import onnx
+import pytest
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
@@ -68,7 +69,10 @@ class Graph:
     def build(self, *outputs):
         results = [onnx.ValueInfoProto(name=name) for name in outputs]
         graph = helper.make_graph(self.nodes, "test", self.inputs, results, self.initializers)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)])
+        opsets = {node.domain: 1 for node in self.nodes} | {"": self.opset}
+        return helper.make_model(
+            graph, opset_imports=[helper.make_opsetid(*o) for o in opsets.items()]
+        )
 
 
 @dataclass
@@ -104,3 +108,47 @@ def check(model, backend, *input_lists):
     for inputs in input_lists:
         assert_same(compiled(*inputs), evaluate(model, *inputs))
     return compiled
+
+
+class Case:
+    """One node. `expected` takes the reference's place where that lacks the op or departs from the
+    standard, and has None for an output that is left out."""
+
+    def __init__(self, op, *operands, opset=23, expected=None, static=False, **attributes):
+        self.op, self.operands, self.attributes = op, operands, attributes
+        self.opset, self.expected, self.needs_static_shapes = opset, expected, static
+        self.inputs = [operand.value for operand in operands if isinstance(operand, Given)]
+
+    def build(self, dynamic, largest_dynamic_size=INT64_MAX):
+        graph = Graph(self.opset)
+
+        def declare(value):
+            shape = [
+                f"n{size}" if dynamic and size != 1 and size <= largest_dynamic_size else size
+                for size in value.shape
+            ]
+            return graph.input(*shape, dtype=value.dtype)
+
+        operands = [declare(o.value) if isinstance(o, Given) else o for o in self.operands]
+        graph.add(self.op, *operands, **self.attributes)
+        outputs = graph.nodes[0].output
+        for position, value in enumerate(self.expected or []):
+            if value is None:
+                outputs[position] = ""
+        return graph.build(*filter(None, outputs))
+
+    def check(self, backend, dynamic, **options):
+        model = self.build(dynamic, **options)
+        expected = self.expected or evaluate(model, *self.inputs)
+        actual = compile_model(model, backend)(*self.inputs)
+        assert_same(actual, [value for value in expected if value is not None])
+
+
+def parametrize_cases(cases):
+    """Gives a test each `case`, with static and if possible `dynamic` shapes."""
+    parameters = [
+        pytest.param(case, dynamic, id=f"{case.op}-{'dynamic' if dynamic else 'static'}")
+        for case in cases
+        for dynamic in ([False] if case.needs_static_shapes or not case.inputs else [False, True])
+    ]
+    return pytest.mark.parametrize(("case", "dynamic"), parameters)

@@ -120,17 +120,20 @@ def test_deep_nesting(tmp_path):
 
 def test_all_unsupported_ops_are_listed_once():
     inner, graph = Graph(), Graph()
-    branch = inner.build(inner.Det("input0")).graph
-    x = graph.Unique(graph.Unique(graph.input(3)))
+    branch = inner.build(inner.StringSplit("input0")).graph
+    x = graph.ImageDecoder(graph.ImageDecoder(graph.input(3)))
     x = graph.Relu(x, domain="com.example")
     model = graph.build(graph.If(x, then_branch=branch, else_branch=branch))
-    assert get_error(model).endswith("unsupported ONNX ops: Det, Unique, com.example.Relu")
+    assert get_error(model).endswith(
+        "unsupported ONNX ops: ImageDecoder, StringSplit, com.example.Relu"
+    )
 
 
 @pytest.mark.parametrize("opset", [6, 1000])
 def test_unsupported_opset(opset):
     graph = Graph(opset)
-    assert f"opset {opset} is not supported" in get_error(graph.build(graph.Relu(graph.input(3))))
+    model = graph.build(graph.Add(graph.input(3), floats(3)))
+    assert f"opset {opset} is not supported" in get_error(model)
 
 
 @pytest.mark.parametrize(
@@ -168,17 +171,22 @@ BAD_NODES = {
     "axes must be known before the model runs": lambda g, x: g.Unsqueeze(
         x, g.input(1, dtype=np.int64)
     ),
-    "axes must be given for a dynamic shape": lambda g, x: g.Squeeze(g.input("n")),
     "index 5 is out of range": lambda g, x: g.Gather(x, 5, axis=2),
     "a step cannot be 0": lambda g, x: g.Slice(x, [0], [1], [0], [0]),
     "the parts have 4 elements in all": lambda g, x: g.Split(x, [2, 2], axis=2, outputs=2)[0],
     "has 3 channels, but the filters take 4": lambda g, x: g.Conv(x, floats(2, 4, 1)),
     "strides must have length 1": lambda g, x: g.MaxPool(x, kernel_shape=[2], strides=[1, 1]),
     "an entry of strides cannot be 0": lambda g, x: g.MaxPool(x, kernel_shape=[2], strides=[0]),
-    "antialias is not supported": lambda g, x: g.Resize(x, None, f32([1, 1, 2]), antialias=1),
-    "training mode is not supported": lambda g, x: g.Dropout(x, f32(0.5), True),
-    "a sequence of 1 steps": lambda g, x: g.GRU(
-        x, floats(1, 3, 5), floats(1, 3, 1), None, np.int32([2, 1, 2])
+    "'square' is not a mode": lambda g, x: g.Resize(x, None, f32([1, 1, 2]), mode="square"),
+    "'ab' does not fit rank 3": lambda g, x: g.Einsum(x, equation="ab->a"),
+    "label 'z' must occur once": lambda g, x: g.Einsum(x, equation="abc->z"),
+    "a matrix of 3 by 5 is not square": lambda g, x: g.Det(x),
+    "must have size 1 or 2": lambda g, x: g.DFT(x),
+    "the grid's shape must have length 3": lambda g, x: g.GridSample(x, floats(2, 1)),
+    "'sub' is not a reduction": lambda g, x: g.ScatterND(x, [[0]], x, reduction="sub"),
+    "cannot index 3 axes": lambda g, x: g.ScatterND(x, [[0, 0, 0, 0]], x),
+    "'Cube' is not an activation": lambda g, x: g.RNN(
+        x, floats(1, 1, 5), floats(1, 1, 1), activations=["Cube"]
     ),
 }
 
@@ -193,6 +201,7 @@ def test_bad_node(message):
 
 def test_unsupported_output_matters_only_if_used():
     graph = Graph()
-    values, indices = graph.MaxPool(graph.input(1, 1, 2), kernel_shape=[2], outputs=2)
-    assert_same(compile_model(graph.build(values))(f32([[[1, 2]]])), [f32([[[2]]])])
-    assert "optional output that is not supported" in get_error(graph.build(indices))
+    x = graph.input(1, 1, 2)
+    y, mean = graph.SkipLayerNormalization(x, x, f32([1, 1]), domain="com.microsoft", outputs=2)
+    assert_same(compile_model(graph.build(y))(f32([[[1, 2]]])), [f32([[[-1, 1]]])])
+    assert "optional output that is not supported" in get_error(graph.build(mean))

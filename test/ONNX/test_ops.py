@@ -1,16 +1,12 @@
 """Each op by itself, with static and with dynamic shapes."""
 
-import re
-from pathlib import Path
-
-import ngdialect
 import numpy as np
-import onnx
 import pytest
 from onnx import TensorProto, numpy_helper
 from support import (
     INT64_MAX,
     INT64_MIN,
+    Case,
     Given,
     Graph,
     assert_same,
@@ -20,27 +16,8 @@ from support import (
     f32,
     floats,
     integers,
+    parametrize_cases,
 )
-
-
-class Case:
-    """One node. `expected` takes the reference's place where that departs from the standard."""
-
-    def __init__(self, op, *operands, opset=23, expected=None, static=False, **attributes):
-        self.op, self.operands, self.attributes = op, operands, attributes
-        self.opset, self.expected, self.needs_static_shapes = opset, expected, static
-        self.inputs = [operand.value for operand in operands if isinstance(operand, Given)]
-
-    def build(self, dynamic):
-        graph = Graph(self.opset)
-
-        def declare(value):
-            shape = [f"n{size}" if dynamic and size != 1 else size for size in value.shape]
-            return graph.input(*shape, dtype=value.dtype)
-
-        operands = [declare(o.value) if isinstance(o, Given) else o for o in self.operands]
-        graph.add(self.op, *operands, **self.attributes)
-        return graph.build(*graph.nodes[0].output)
 
 
 def softmax(x, axes):
@@ -132,7 +109,7 @@ SHAPES = [
     Case("Reshape", X, [-1, 2, 1]),
     Case("Reshape", Given(floats(0, 3)), [3, 0], allowzero=1),
     *(Case("Flatten", X, axis=axis) for axis in [0, -1, 3]),
-    Case("Squeeze", Y, static=True),
+    Case("Squeeze", Y),
     Case("Squeeze", Y, [-1]),
     Case("Squeeze", Y, axes=[1], opset=11),
     Case("Unsqueeze", X, [-1, 1]),
@@ -168,7 +145,7 @@ INDEXING = [
     Case("GatherElements", MATRIX, Given(integers(3, 5, low=-4, high=4))),
     Case("GatherND", X, [[1, -1], [0, 1], [-2, 0]]),
     Case("GatherND", X, Given(np.array([[[2]], [[1]]])), batch_dims=1),
-    Case("ScatterND", X, [[1, 2], [0, -3]], Given(floats(2, 5)), static=True),
+    Case("ScatterND", X, [[1, 2], [0, -3]], Given(floats(2, 5))),
     Case("Trilu", X),
     Case("Trilu", X, Given(np.array(-1)), upper=0),
 ]
@@ -249,7 +226,6 @@ WINDOWS = [
         f32([[[1, 10]]]),
         auto_pad="SAME_UPPER",
         strides=[2],
-        static=True,
         expected=[f32([[[21, 43, 5]]])],
     ),
     Case(
@@ -258,7 +234,6 @@ WINDOWS = [
         f32([[[1, 10]]]),
         auto_pad="SAME_LOWER",
         strides=[2],
-        static=True,
         expected=[f32([[[10, 32, 54]]])],
     ),
     Case("ConvTranspose", IMAGE, floats(4, 3, 2, 2), floats(3), strides=[2, 2]),
@@ -377,30 +352,218 @@ RECURRENT = [
     recurrent("GRU", 3, 1, linear_before_reset=1),
 ]
 
+ROW_OF_NINE = floats(2, 9)
+ACCUMULATIONS = [
+    Case("CumProd", POSITIVE, -1, exclusive=1, opset=26),
+    # Rounding each total would stop at 2048.
+    Case("CumSum", Given(np.ones(3000, np.float16)), 0, expected=[np.float16(np.arange(1, 3001))]),
+    Case("ScatterND", X, [[1, -1], [1, 2]], Given(floats(2, 5)), reduction="mul"),
+    Case(
+        "ScatterElements",
+        X,
+        Given(integers(2, 2, 4, low=-3, high=3)),
+        floats(2, 2, 4),
+        axis=1,
+        reduction="add",
+    ),
+    Case(
+        "ScatterElements",
+        *(
+            Given(f32([[1, 2], [3, 4]])),
+            Given(np.array([[2, 1], [-3, INT64_MIN]])),
+            f32([[5, 6], [7, 8]]),
+        ),
+        axis=1,
+        expected=[f32([[1, 6], [3, 4]])],
+    ),
+    Case("TensorScatter", IMAGE, Given(floats(2, 4, 3, 6)), Given(np.array([1, 4])), opset=24),
+    Case("Col2Im", Given(floats(2, 8, 9)), [4, 6], [2, 2], strides=[2, 2], pads=[1, 0, 1, 0]),
+    Case("Det", Given(floats(2, 3, 5, 5))),
+    Case("Det", Given(f32([[0, 0, 1], [0, 0, 2], [1, 2, 3]]))),
+]
+
+EINSUMS = [
+    Case("Einsum", *(Given(floats(*shape, low=-1, high=1)) for shape in shapes), equation=equation)
+    for equation, shapes in {
+        "bqhd,bkhd->bhqk": [(2, 3, 4, 5), (2, 6, 4, 5)],
+        "ab,bc,cd->da": [(2, 3), (3, 4), (4, 5)],
+        "iji->j": [(3, 2, 3)],
+        "ii": [(3, 3)],
+        "ba,c": [(2, 3), (4,)],
+        "...ij, ...j -> i...": [(2, 1, 3, 4), (5, 4)],
+        "ij,ij->ij": [(1, 3), (1, 1)],
+    }.items()
+]
+
+
+def dft(x, size=None, **attributes):
+    transform = np.fft.ifft if attributes.get("inverse") else np.fft.fft
+    bins = transform(np.float64(x) @ [1, 1j][: x.shape[-1]], size, axis=1)
+    bins = bins[:, : bins.shape[1] // 2 + 1] if attributes.get("onesided") else bins
+    return Case(
+        "DFT", Given(x), size, expected=[f32(np.stack([bins.real, bins.imag], -1))], **attributes
+    )
+
+
+def signal(length, parts):
+    """Two signals, with an energy that does not depend on their length."""
+    return floats(2, length, parts) / np.float32(np.sqrt(length))
+
+
+# One product, two and three stages, a prime that is a radix, and one that is too large for that.
+SIGNALS = [
+    *(dft(signal(length, 1), onesided=1) for length in [1, 15, 400]),
+    *(dft(signal(length, 2)) for length in [8192, 134, 1031]),
+    dft(signal(100, 2), 70, inverse=1),
+    dft(signal(50, 1), 90),
+]
+
+GRID = Given(floats(2, 3, 5, 2, low=-1.6, high=1.6))
+SAMPLINGS = [
+    *(
+        Case("GridSample", IMAGE, GRID, mode=mode, padding_mode=padding, align_corners=corners)
+        for mode, padding, corners in [
+            ("linear", "zeros", 0),
+            ("linear", "border", 1),
+            ("nearest", "reflection", 0),
+            ("cubic", "reflection", 1),
+        ]
+    ),
+    *(
+        Case(
+            "RoiAlign",
+            *(
+                IMAGE,
+                Given(f32([[0, 0, 12, 13], [3, 1, 5, 9], [-5, 8, 4, 19]])),
+                Given(np.array([1, 0, 1])),
+            ),
+            **{"output_height": 2, "output_width": 3, "spatial_scale": 0.5, **attributes},
+        )
+        for attributes in [{}, {"sampling_ratio": 2}, {"mode": "max"}]
+    ),
+    Case(
+        "DeformConv",
+        *(
+            IMAGE,
+            floats(6, 2, 2, 3),
+            Given(floats(2, 24, 6, 4)),
+            floats(6),
+            Given(floats(2, 12, 6, 4)),
+        ),
+        **{"group": 2, "offset_group": 2},
+    ),
+    Case("AffineGrid", Given(floats(2, 2, 3)), [2, 1, 3, 4]),
+]
+
+TINY_AND_HUGE = Given(f32([1e-30, -1e-6, 0.5, 30, -1e30, np.inf]))
+OTHERS = [
+    *(Case(op, TINY_AND_HUGE) for op in ["Asinh", "Acosh", "Atanh"]),
+    Case(
+        "BitShift", Given(np.uint8([255, 255, 255])), Given(np.uint8([1, 8, 200])), direction="LEFT"
+    ),
+    Case("Celu", X, alpha=2.0),
+    Case("Hardmax", X, opset=11, expected=[f32(X.value.max((1, 2), keepdims=True) == X.value)]),
+    Case(
+        "OneHot",
+        Given(np.array([[0, -1], [9, 2]])),
+        3,
+        f32([2, 5]),
+        axis=1,
+        expected=[f32([[[5, 2], [2, 2], [2, 5]], [[2, 2], [2, 2], [2, 5]]])],
+    ),
+    Case("LpNormalization", Given(f32([[3, -4], [0, 0]])), expected=[f32([[0.6, -0.8], [0, 0]])]),
+    Case(
+        "GlobalLpPool",
+        IMAGE,
+        p=3,
+        expected=[np.cbrt((abs(IMAGE.value) ** 3).sum((2, 3), keepdims=True))],
+    ),
+    Case("LayerNormalization", X, floats(2, 1, 5), outputs=3),
+    Case(
+        "MaxPool",
+        Given(f32([[[-3, -1, -1, -2]], [[5, 4, 6, 6]]])),
+        **{"kernel_shape": [2], "strides": [2], "pads": [1, 1], "outputs": 2},
+        expected=[f32([[[-3, -1, -2]], [[5, 6, 6]]]), np.array([[[0, 1, 3]], [[4, 6, 7]]])],
+    ),
+    Case(
+        "MaxPool",
+        Given(-ROW.value),
+        kernel_shape=[2],
+        strides=[2],
+        auto_pad="SAME_LOWER",
+        expected=[f32([[[-1, -2, -4]]])],
+    ),
+    *(
+        Case("Pad", X, Given(np.array([0, 1, 7, 0, 2, 3])), mode=mode, static=True)
+        for mode in ["constant", "edge", "reflect", "wrap"]
+    ),
+    Case(
+        "Pad",
+        Given(ROW_OF_NINE),
+        Given(np.array([0, -11, 0, 4])),
+        f32(7),
+        static=True,
+        expected=[np.full((2, 2), 7, np.float32)],
+    ),
+    Case(
+        "Resize", IMAGE, None, f32([1, 1, 0.3, 0.5]), mode="cubic", antialias=1, exclude_outside=1
+    ),
+    Case("Resize", IMAGE, None, None, [3, 2], axes=[2, 3], mode="linear", antialias=1),
+    Case("Resize", IMAGE, None, None, [9, 9], axes=[2, 3], keep_aspect_ratio_policy="not_larger"),
+    Case(
+        "Resize",
+        Given(np.uint8([[0, 255]])),
+        None,
+        None,
+        [1, 4],
+        mode="linear",
+        expected=[np.uint8([[0, 64, 191, 255]])],
+    ),
+    # Ties round to even, and the ends saturate.
+    Case("QuantizeLinear", Given(f32([-300, -1, 1, 3, 5, 300])), f32(2), np.int8(0)),
+    Case("DequantizeLinear", Given(integers(2, 5, dtype=np.int8)), floats(2, 3), block_size=2),
+    Case(
+        "Attention",
+        *(Given(floats(2, heads, 5, 8, seed=n)) for n, heads in enumerate([4, 2, 2])),
+        is_causal=1,
+    ),
+    Case(
+        "RotaryEmbedding",
+        Given(floats(2, 3, 5, 8)),
+        floats(9, 4),
+        floats(9, 4, seed=1),
+        Given(integers(2, 5, low=0)),
+    ),
+    Case(
+        "SoftmaxCrossEntropyLoss",
+        MATRIX,
+        Given(np.array([0, 4, -1, 2])),
+        floats(5, low=1),
+        ignore_index=-1,
+    ),
+    recurrent("RNN", 1, 1, None, STATE, outputs=2),
+    recurrent("LSTM", 4, 1, None, STATE, STATE, floats(1, 12), outputs=2),
+]
+
 CASES = [
+    *(ACCUMULATIONS + EINSUMS + SIGNALS + SAMPLINGS + OTHERS),
     *(ELEMENTWISE + SOURCES + SHAPES + INDEXING + REDUCTIONS),
     *(PRODUCTS + NORMALIZATIONS + WINDOWS + RESIZES + RECURRENT),
 ]
 
 
-@pytest.mark.parametrize(
-    ("case", "dynamic"),
-    [
-        pytest.param(case, dynamic, id=f"{case.op}-{'dynamic' if dynamic else 'static'}")
-        for case in CASES
-        for dynamic in ([False] if case.needs_static_shapes or not case.inputs else [False, True])
-    ],
-)
+@parametrize_cases(CASES)
 def test_op(case, dynamic, backend):
-    model = case.build(dynamic)
-    expected = case.expected or evaluate(model, *case.inputs)
-    assert_same(compile_model(model, backend)(*case.inputs), expected)
+    case.check(backend, dynamic)
 
 
-@pytest.mark.parametrize("op", ["LSTM", "GRU"])
+GATE_COUNTS = {"LSTM": 4, "GRU": 3, "RNN": 1}
+
+
+@pytest.mark.parametrize("op", GATE_COUNTS)
 def test_second_direction_runs_backward(op, backend):
     # The reference has only the forward direction.
-    case = recurrent(op, 4 if op == "LSTM" else 3, 2, direction="bidirectional", outputs=2)
+    case = recurrent(op, GATE_COUNTS[op], 2, direction="bidirectional", outputs=2)
     (x,) = case.inputs
 
     def run_forward(index, sequence):
@@ -439,19 +602,42 @@ def test_lstm_continues_from_its_last_states(backend):
     assert_same(compile_model(model, backend)(*case.inputs), expected)
 
 
-TESTED_APART = {"Compress", "Loop", "NonMaxSuppression", "NonZero", "Scan", "Unique"}
+@pytest.mark.parametrize("op", GATE_COUNTS)
+def test_each_sequence_has_its_own_length(op, backend):
+    def build(*lengths):
+        case = recurrent(op, GATE_COUNTS[op], 2, *lengths, direction="bidirectional", outputs=2)
+        return compile_model(case.build(dynamic=True), backend)
+
+    x, lengths = floats(5, 2, 3), np.int32([3, 5])
+    sequence, hidden = build(Given(lengths))(x, lengths)
+    alone = build()
+    for entry, length in enumerate(lengths):
+        parts = [sequence[:length, :, entry : entry + 1], hidden[:, entry : entry + 1]]
+        assert_same(parts, alone(x[:length, entry : entry + 1]))
+        assert not sequence[length:, :, entry].any()
 
 
-def test_every_supported_op_is_tested_and_documented():
-    graph = Graph()
-    standard = {schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain}
-    for op in standard:
-        graph.add(op)
-    with pytest.raises(ngdialect.Error, match="unsupported ONNX ops") as error:
-        compile_model(graph.build())
-    supported = standard - set(str(error.value).rpartition(": ")[2].split(", "))
-    assert {case.op for case in CASES} | TESTED_APART == supported
+def test_lstm_with_other_activations(backend):
+    case = recurrent(
+        *("LSTM", 4, 1),
+        **{"activations": ["HardSigmoid", "LeakyRelu", "Softsign"], "activation_alpha": [0.3, 0.1]},
+        **{"clip": 1.5, "input_forget": 1},
+    )
+    (x,), (weights, hidden_weights, biases) = case.inputs, (o[0] for o in case.operands[1:])
+    hidden, cell, expected = np.zeros((2, 4)), 0, []
+    for step in x:
+        gates = step @ weights.T + hidden @ hidden_weights.T + biases[:16] + biases[16:]
+        i, o, _, c = np.split(np.clip(gates, -1.5, 1.5), 4, 1)
+        i, o = np.clip([0.3 * i + 0.5, 0.3 * o + 0.5], 0, 1)
+        cell = (1 - i) * cell + i * np.maximum(c, 0.1 * c)
+        hidden = o * cell / (1 + abs(cell))
+        expected.append([hidden])
+    assert_same(compile_model(case.build(dynamic=True), backend)(x), [f32(expected)])
 
-    page = (Path(__file__).parents[2] / "docs" / "onnx.md").read_text()
-    table = page.partition("## Ops")[2].partition("##")[0]
-    assert set(re.findall(r"`(\w+)`", table)) == supported
+
+@pytest.mark.parametrize(("producer", "last"), [("", 1 + 4 / 1.5), ("pytorch", 5)])
+def test_align_corners_with_a_scale_that_leaves_a_fraction(producer, last, backend):
+    attributes = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
+    model = Case("Resize", ROW, None, f32([1, 1, 0.5]), **attributes).build(dynamic=False)
+    model.producer_name = producer
+    assert_same(compile_model(model, backend)(ROW.value), [f32([[[1, last]]])])

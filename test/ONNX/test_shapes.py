@@ -151,3 +151,10 @@ def test_gather_never_reads_out_of_bounds(backend):
     model = graph.build(graph.Gather(f32([1, 2, 3]), graph.input(2, dtype=np.int64)))
     (result,) = compile_model(model, backend)(np.array([INT64_MAX, INT64_MIN]))
     np.testing.assert_array_equal(result, [3, 1])
+
+
+def test_squeeze_without_axes_keeps_dynamic_sizes(backend):
+    graph = Graph()
+    compiled = check(graph.build(graph.Squeeze(graph.input("n", 1))), backend, [floats(3, 1)])
+    with pytest.raises(ngdialect.Error, match="Squeeze needs its axes to remove a dynamic size"):
+        compiled(floats(1, 1))

@@ -38,6 +38,12 @@ Value apply(OpEmitter &b, Value first, Operands... others) {
   return b.make<Op>(ValueRange(operands), ArrayRef<NamedAttribute>());
 }
 
+/// The same with a number first, which has the element type of the tensor after it.
+template <typename Op>
+Value apply(OpEmitter &b, double number, Value tensor) {
+  return apply<Op>(b, b.splat({}, getElementType(tensor), number), tensor);
+}
+
 } // namespace mlir::ng::onnx_import
 
 #endif // NGDIALECT_LIB_FORMATS_ONNX_BROADCASTING_H

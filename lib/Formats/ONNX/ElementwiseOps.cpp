@@ -1,17 +1,20 @@
-//===- ElementwiseOps.cpp - Arithmetic, logic and activations -------------===//
+//===- ElementwiseOps.cpp - Arithmetic and logic --------------------------===//
 
 #include "OpTable.h"
-#include "Tensors.h"
+
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::onnx_import;
 
-static bool isFloat(Value tensor) { return isa<FloatType>(getElementType(tensor)); }
-
 Value onnx_import::widen(OpEmitter &b, Value tensor) {
   bool isNarrow = isa<Float16Type, BFloat16Type>(getElementType(tensor));
   return isNarrow ? b.convert(tensor, b.getBuilder().getF32Type()) : tensor;
+}
+
+Value onnx_import::addIfGiven(OpEmitter &b, Value tensor, Value addend) {
+  return addend ? apply<AddOp>(b, tensor, addend) : tensor;
 }
 
 template <typename Op>
@@ -25,10 +28,10 @@ static Value importBinary(OpEmitter &b, Node &node) {
 }
 
 /// An op that `formula` computes from its first input, in at least `f32`.
-template <Value (*formula)(OpEmitter &, Node &, Value)>
+template <Value (*formula)(OpEmitter &, Value)>
 static Value importFormula(OpEmitter &b, Node &node) {
   Value x = node.getInput(0);
-  return b.convert(formula(b, node, widen(b, x)), getElementType(x));
+  return b.convert(formula(b, widen(b, x)), getElementType(x));
 }
 
 /// An op that combines any number of inputs two at a time.
@@ -101,7 +104,7 @@ static Value importWhere(OpEmitter &b, Node &node) {
 }
 
 static Value importCast(OpEmitter &b, Node &node) {
-  return b.convert(node.getInput(0), importElementType(node.getInt("to"), b.getContext()));
+  return b.convert(node.getInput(0), node.getType("to"));
 }
 
 static Value importCastLike(OpEmitter &b, Node &node) {
@@ -109,85 +112,95 @@ static Value importCastLike(OpEmitter &b, Node &node) {
 }
 
 static Value importReciprocal(OpEmitter &b, Node &node) {
-  return apply<DivideOp>(b, b.splatLike(node.getInput(0), 1), node.getInput(0));
+  return apply<DivideOp>(b, 1, node.getInput(0));
 }
 
 //===----------------------------------------------------------------------===//
-// Activations
+// Inverse hyperbolic functions
 //===----------------------------------------------------------------------===//
 
-static Value importGelu(OpEmitter &b, Node &node) {
-  StringRef approximation = node.getString("approximate");
-  require(approximation == "none" || approximation == "tanh", "'{0}' is not an approximation",
-          approximation);
-  return b.make<GeluOp>(node.getInput(0), approximation == "tanh");
+/// log(1 + x). Near 0, the rounding of the sum is made up for.
+static Value logOnePlus(OpEmitter &b, Value x) {
+  Value sum = apply<AddOp>(b, x, 1), logarithm = apply<LogOp>(b, sum);
+  Value corrected =
+      apply<MultiplyOp>(b, logarithm, apply<DivideOp>(b, x, apply<SubtractOp>(b, sum, 1)));
+  corrected = apply<SelectOp>(b, apply<EqualOp>(b, sum, 1), x, corrected);
+  return apply<SelectOp>(b, apply<LessOp>(b, apply<AbsOp>(b, x), 1), corrected, logarithm);
 }
 
-static Value replaceNegatives(OpEmitter &b, Value x, Value replacement) {
-  return apply<SelectOp>(b, apply<LessOp>(b, x, 0), replacement, x);
+/// Both asinh and acosh are log(2x) for a large x, whose square may overflow.
+static Value unlessLarge(OpEmitter &b, Value x, Value result) {
+  Value asymptote = apply<AddOp>(b, apply<LogOp>(b, x), std::numbers::ln2);
+  return apply<SelectOp>(b, apply<GreaterOp>(b, x, 0x1p28), asymptote, result);
 }
 
-static Value importPRelu(OpEmitter &b, Node &node) {
-  Value x = node.getInput(0), slope = broadcastTo(b, node.getInput(1), b.getShape(x));
-  return replaceNegatives(b, x, apply<MultiplyOp>(b, x, slope));
+static Value inverseSinh(OpEmitter &b, Value x) {
+  Value magnitude = apply<AbsOp>(b, x), square = apply<MultiplyOp>(b, x, x);
+  Value root = apply<SqrtOp>(b, apply<AddOp>(b, square, 1));
+  Value excess = apply<AddOp>(b, magnitude, apply<DivideOp>(b, square, apply<AddOp>(b, root, 1)));
+  return apply<MultiplyOp>(b, apply<SignOp>(b, x),
+                           unlessLarge(b, magnitude, logOnePlus(b, excess)));
 }
 
-static Value leakyRelu(OpEmitter &b, Node &node, Value x) {
-  return replaceNegatives(b, x, apply<MultiplyOp>(b, x, node.getFloat("alpha")));
+static Value inverseCosh(OpEmitter &b, Value x) {
+  Value excess = apply<SubtractOp>(b, x, 1);
+  Value root =
+      apply<MultiplyOp>(b, apply<SqrtOp>(b, excess), apply<SqrtOp>(b, apply<AddOp>(b, x, 1)));
+  return unlessLarge(b, x, logOnePlus(b, apply<AddOp>(b, excess, root)));
 }
 
-static Value elu(OpEmitter &b, Node &node, Value x) {
-  Value curve = apply<SubtractOp>(b, apply<ExpOp>(b, x), 1);
-  return replaceNegatives(b, x, apply<MultiplyOp>(b, curve, node.getFloat("alpha")));
+static Value inverseTanh(OpEmitter &b, Value x) {
+  Value falling = logOnePlus(b, apply<NegativeOp>(b, x));
+  return apply<MultiplyOp>(b, apply<SubtractOp>(b, logOnePlus(b, x), falling), 0.5);
 }
 
-static Value selu(OpEmitter &b, Node &node, Value x) {
-  return apply<MultiplyOp>(b, elu(b, node, x), node.getFloat("gamma"));
-}
+//===----------------------------------------------------------------------===//
+// Bits
+//===----------------------------------------------------------------------===//
 
-static Value hardSigmoid(OpEmitter &b, Node &node, Value x) {
-  Value scaled = apply<MultiplyOp>(b, x, node.getFloat("alpha"));
-  return b.make<ClampOp>(apply<AddOp>(b, scaled, node.getFloat("beta")), 0.0, 1.0);
-}
-
-/// log(1 + exp(x)), written so that it cannot overflow.
-static Value softplus(OpEmitter &b, Node &, Value x) {
-  Value tail = apply<ExpOp>(b, apply<NegativeOp>(b, apply<AbsOp>(b, x)));
-  Value correction = apply<LogOp>(b, apply<AddOp>(b, tail, 1));
-  return apply<AddOp>(b, apply<ReluOp>(b, x), correction);
-}
-
-static Value softsign(OpEmitter &b, Node &, Value x) {
-  return apply<DivideOp>(b, x, apply<AddOp>(b, apply<AbsOp>(b, x), 1));
-}
-
-static Value mish(OpEmitter &b, Node &node, Value x) {
-  return apply<MultiplyOp>(b, x, apply<TanhOp>(b, softplus(b, node, x)));
-}
-
-static Value swish(OpEmitter &b, Node &node, Value x) {
-  Value gate = apply<SigmoidOp>(b, apply<MultiplyOp>(b, x, node.getFloat("alpha")));
-  return apply<MultiplyOp>(b, x, gate);
-}
-
-static Values importDropout(OpEmitter &b, Node &node) {
-  if (Value training = node.getOptionalInput(2))
-    require(!getOnly(b.readInts(training, "training_mode"), "training_mode"),
-            "training mode is not supported");
+static Value importBitCast(OpEmitter &b, Node &node) {
+  // A boolean is stored as a byte.
   Value x = node.getInput(0);
-  Type maskType = node.getVersion() < 10 ? getElementType(x) : b.getBuilder().getI1Type();
-  return {x, b.splat(b.getShape(x), maskType, 1)};
+  Type byte = b.getBuilder().getI8Type(), type = node.getType("to");
+  if (getElementType(x).isInteger(1))
+    x = b.convert(x, byte);
+  return b.convert(b.make<BitcastOp>(x, type.isInteger(1) ? byte : type), type);
+}
+
+static Value importBitwiseNot(OpEmitter &b, Node &node) {
+  return apply<SubtractOp>(b, apply<NegativeOp>(b, node.getInput(0)), 1);
+}
+
+static Value importBitShift(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0);
+  StringRef direction = node.getString("direction");
+  require(direction == "LEFT" || direction == "RIGHT", "'{0}' is not a direction", direction);
+  require(getElementType(x).isUnsignedInteger(), "only unsigned integers can be shifted");
+  // The power after the last is 0, and both a product and a quotient with that are 0.
+  int64_t width = getElementType(x).getIntOrFloatBitWidth();
+  SmallVector<int64_t> powers(width + 1, 0);
+  for (int64_t shift : llvm::seq(width))
+    powers[shift] = uint64_t(1) << shift;
+  Value shifts = b.convert(apply<MinimumOp>(b, node.getInput(1), width), b.getI64Type());
+  Value factors = b.make<GatherOp>(b.convert(b.fromInts(powers), getElementType(x)), shifts, 0);
+  return direction == "LEFT" ? apply<MultiplyOp>(b, x, factors) : apply<DivideOp>(b, x, factors);
 }
 
 ArrayRef<OpEntry> onnx_import::getElementwiseOps() {
   static constexpr OpEntry ops[] = {
       {"Abs", importUnary<AbsOp>},
       {"Acos", importUnary<AcosOp>},
+      {"Acosh", importFormula<inverseCosh>},
       {"Add", importBinary<AddOp>},
       {"And", importBinary<AndOp>},
       {"Asin", importUnary<AsinOp>},
+      {"Asinh", importFormula<inverseSinh>},
       {"Atan", importUnary<AtanOp>},
+      {"Atanh", importFormula<inverseTanh>},
+      {"BitCast", importBitCast},
+      {"BitShift", importBitShift},
       {"BitwiseAnd", importBinary<AndOp>},
+      {"BitwiseNot", importBitwiseNot},
       {"BitwiseOr", importBinary<OrOp>},
       {"BitwiseXor", importBinary<XorOp>},
       {"Cast", importCast},
@@ -197,49 +210,38 @@ ArrayRef<OpEntry> onnx_import::getElementwiseOps() {
       {"Cos", importUnary<CosOp>},
       {"Cosh", importUnary<CoshOp>},
       {"Div", importBinary<DivideOp>},
-      {"Dropout", importDropout},
-      {"Elu", importFormula<elu>},
       {"Equal", importBinary<EqualOp>},
       {"Erf", importUnary<ErfOp>},
       {"Exp", importUnary<ExpOp>},
       {"Floor", importUnary<FloorOp>},
-      {"Gelu", importGelu},
       {"Greater", importBinary<GreaterOp>},
       {"GreaterOrEqual", importBinary<GreaterEqOp>},
-      {"HardSigmoid", importFormula<hardSigmoid>},
       {"HardSwish", importUnary<HardSwishOp>},
       {"Identity", [](OpEmitter &, Node &node) { return node.getInput(0); }},
       {"IsInf", importIsInf},
       {"IsNaN", [](OpEmitter &b, Node &node) { return isNaN(b, node.getInput(0)); }},
-      {"LeakyRelu", importFormula<leakyRelu>},
       {"Less", importBinary<LessOp>},
       {"LessOrEqual", importBinary<LessEqOp>},
       {"Log", importUnary<LogOp>},
       {"Max", importVariadic<pickOrNaN<MaximumOp>>},
       {"Mean", importMean},
       {"Min", importVariadic<pickOrNaN<MinimumOp>>},
-      {"Mish", importFormula<mish>},
       {"Mod", importMod},
       {"Mul", importBinary<MultiplyOp>},
       {"Neg", importUnary<NegativeOp>},
       {"Not", importUnary<NotOp>},
       {"Or", importBinary<OrOp>},
       {"Pow", importPow},
-      {"PRelu", importPRelu},
       {"Reciprocal", importReciprocal},
       {"Relu", importUnary<ReluOp>},
       {"Round", importUnary<RoundOp>},
-      {"Selu", importFormula<selu>},
       {"Sigmoid", importUnary<SigmoidOp>},
       {"Sign", importUnary<SignOp>},
       {"Sin", importUnary<SinOp>},
       {"Sinh", importUnary<SinhOp>},
-      {"Softplus", importFormula<softplus>},
-      {"Softsign", importFormula<softsign>},
       {"Sqrt", importUnary<SqrtOp>},
       {"Sub", importBinary<SubtractOp>},
       {"Sum", importVariadic<apply<AddOp>>},
-      {"Swish", importFormula<swish>},
       {"Tan", importUnary<TanOp>},
       {"Tanh", importUnary<TanhOp>},
       {"Where", importWhere},

@@ -9,8 +9,6 @@
 
 #include <onnx/defs/schema.h>
 
-#include <set>
-
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::onnx_import;
@@ -18,29 +16,67 @@ using namespace mlir::ng::onnx_import;
 /// Before this, broadcasting and many ops' attributes had other forms.
 constexpr int64_t kOldestOpset = 7;
 
-static bool isStandardDomain(StringRef domain) { return domain.empty() || domain == "ai.onnx"; }
-
-static void collectUnsupportedOps(const onnx::GraphProto &graph, std::set<std::string> &names) {
-  for (const onnx::NodeProto &node : graph.node()) {
-    if (!isStandardDomain(node.domain()))
-      names.insert(node.domain() + "." + node.op_type());
-    else if (!lookUpOp(node.op_type()))
-      names.insert(node.op_type());
-    for (const onnx::AttributeProto &attribute : node.attribute())
-      collectUnsupportedOps(attribute.g(), names);
-  }
+static std::string normalizeDomain(StringRef domain) {
+  return domain == "ai.onnx" ? "" : domain.str();
 }
 
-static int64_t getOpset(const onnx::ModelProto &model) {
-  auto standard = llvm::find_if(model.opset_import(), [](const onnx::OperatorSetIdProto &opset) {
-    return isStandardDomain(opset.domain());
-  });
-  require(standard != model.opset_import().end(),
-          "the model names no ONNX opset; the file may be truncated");
+static std::string getQualifiedName(const onnx::NodeProto &node) {
+  std::string domain = normalizeDomain(node.domain());
+  return domain.empty() ? node.op_type() : domain + "." + node.op_type();
+}
+
+const onnx::FunctionProto *GraphImporter::findFunction(const onnx::NodeProto &node) const {
+  auto found = functions.find({normalizeDomain(node.domain()), node.op_type(), node.overload()});
+  return found == functions.end() ? nullptr : found->second;
+}
+
+void GraphImporter::collectUnsupportedOps(const onnx::NodeProto &node, std::set<std::string> &names,
+                                          SetVector<const onnx::FunctionProto *> &called) const {
+  if (const onnx::FunctionProto *function = findFunction(node))
+    called.insert(function);
+  else if (!lookUpOp(getQualifiedName(node)))
+    names.insert(getQualifiedName(node));
+  for (const onnx::AttributeProto &attribute : node.attribute())
+    for (const onnx::NodeProto &inner : attribute.g().node())
+      collectUnsupportedOps(inner, names, called);
+}
+
+void GraphImporter::requireSupportedOps(const onnx::GraphProto &graph) const {
+  std::set<std::string> names;
+  SetVector<const onnx::FunctionProto *> called;
+  for (const onnx::NodeProto &node : graph.node())
+    collectUnsupportedOps(node, names, called);
+  for (size_t next = 0; next < called.size(); ++next)
+    for (const onnx::NodeProto &node : called[next]->node())
+      collectUnsupportedOps(node, names, called);
+  require(names.empty(), "unsupported ONNX ops: {0}", llvm::join(names, ", "));
+}
+
+void GraphImporter::addOpset(StringRef domain, int64_t version) {
   int64_t newest = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
-  require(kOldestOpset <= standard->version() && standard->version() <= newest,
-          "opset {0} is not supported, only {1} to {2}", standard->version(), kOldestOpset, newest);
-  return standard->version();
+  require(!normalizeDomain(domain).empty() || (0 < version && version <= newest),
+          "opset {0} is not supported, only {1} to {2}", version, kOldestOpset, newest);
+  opsets[normalizeDomain(domain)] = version;
+}
+
+const onnx::OpSchema *GraphImporter::findSchema(const onnx::NodeProto &node) const {
+  using Registry = onnx::OpSchemaRegistry;
+  std::string domain = normalizeDomain(node.domain());
+  const onnx::OpSchema *newest = Registry::Schema(node.op_type(), domain);
+  if (!newest)
+    return nullptr;
+  require(opsets.contains(domain), "the model names no opset for this op");
+  int64_t opset = opsets.at(domain);
+  const onnx::OpSchema *schema = Registry::Schema(node.op_type(), opset, domain);
+  // ONNX Runtime's optimizer writes this op into the opsets before it was standard.
+  if (!schema && node.op_type() == "LayerNormalization")
+    return newest;
+  require(schema, "opset {0} does not have this op", opset);
+  require(!domain.empty() || opset >= kOldestOpset ||
+              schema == Registry::Schema(node.op_type(), kOldestOpset),
+          "opset {0} is not supported, except for the ops that are the same in opset {1}", opset,
+          kOldestOpset);
+  return schema;
 }
 
 /// Most of these are the tensor form of shape arithmetic.
@@ -57,10 +93,14 @@ static void eraseDeadOps(Block &block) {
 
 void GraphImporter::importModel(onnx::ModelProto &model, ModuleOp module) {
   onnx::GraphProto &graph = *model.mutable_graph();
-  std::set<std::string> unsupported;
-  collectUnsupportedOps(graph, unsupported);
-  require(unsupported.empty(), "unsupported ONNX ops: {0}", llvm::join(unsupported, ", "));
-  opset = getOpset(model);
+  for (const onnx::FunctionProto &function : model.functions())
+    functions[{normalizeDomain(function.domain()), function.name(), function.overload()}] =
+        &function;
+  require(!model.opset_import().empty(), "the model names no opset; the file may be truncated");
+  requireSupportedOps(graph);
+  for (const onnx::OperatorSetIdProto &opset : model.opset_import())
+    addOpset(opset.domain(), opset.version());
+  producer = model.producer_name();
 
   builder.setInsertionPointToEnd(module.getBody());
   auto function = func::FuncOp::create(builder, "main", builder.getFunctionType({}, {}));
@@ -119,7 +159,9 @@ Values GraphImporter::importBody(onnx::GraphProto &graph) {
     importNode(node);
   return llvm::map_to_vector(graph.output(), [&](const onnx::ValueInfoProto &output) {
     enter(output.name());
-    return lookUp(output.name());
+    Value value = lookUp(output.name());
+    require(isa<TensorType>(value.getType()), "an output must be a tensor");
+    return value;
   });
 }
 
@@ -139,6 +181,22 @@ Values GraphImporter::importSubgraph(onnx::GraphProto graph, ValueRange argument
   return outputs;
 }
 
+Values GraphImporter::importOp(onnx::NodeProto &proto, Values inputs) {
+  static const onnx::OpSchema kNoSchema;
+  // Only an op's definition can still hold one that is unsupported.
+  const OpEntry *entry = lookUpOp(getQualifiedName(proto));
+  require(entry, "its definition needs {0}, which is not supported", getQualifiedName(proto));
+  const onnx::OpSchema *schema = findSchema(proto);
+  if (schema)
+    schema->Verify(proto);
+  Node node(proto, schema ? *schema : kNoSchema, std::move(inputs), *this);
+  Values outputs =
+      std::visit([&](auto convert) { return Values{convert(emitter, node)}; }, entry->convert);
+  if (!schema)
+    node.requireAllRead();
+  return outputs;
+}
+
 void GraphImporter::importNode(onnx::NodeProto &proto) {
   // A node without a name goes by that of its first output.
   StringRef nodeName = proto.name();
@@ -146,22 +204,25 @@ void GraphImporter::importNode(onnx::NodeProto &proto) {
     if (nodeName.empty())
       nodeName = output;
   enter(nodeName, proto.op_type());
-  const onnx::OpSchema *schema = onnx::OpSchemaRegistry::Schema(proto.op_type(), opset);
-  require(schema, "opset {0} does not have this op", opset);
-  schema->Verify(proto);
-
+  ++nodeCount;
   Values inputs = llvm::map_to_vector(
       proto.input(), [&](StringRef name) { return name.empty() ? Value() : lookUp(name); });
-  Node node(proto, *schema, std::move(inputs), *this);
-  Values outputs = std::visit([&](auto convert) { return Values{convert(emitter, node)}; },
-                              lookUpOp(proto.op_type())->convert);
+  Values outputs;
+  if (const onnx::FunctionProto *function = findFunction(proto)) {
+    llvm::SaveAndRestore path(callPath, callPath + nodeName.str() + "/");
+    outputs = importCall(*function, proto, inputs);
+  } else {
+    outputs = importOp(proto, std::move(inputs));
+  }
   outputs.resize(proto.output_size());
   for (auto [name, output] : llvm::zip_equal(proto.output(), outputs))
     values[name] = output;
 }
 
 void GraphImporter::enter(StringRef name, StringRef type) {
-  builder.setLoc(NameLoc::get(builder.getStringAttr(name)));
+  if (isInDefinition)
+    return;
+  builder.setLoc(NameLoc::get(builder.getStringAttr(callPath + name)));
   opType = type;
 }
 

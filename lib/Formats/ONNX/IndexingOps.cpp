@@ -92,7 +92,7 @@ static Value importSlice(OpEmitter &b, Node &node) {
 }
 
 //===----------------------------------------------------------------------===//
-// Gathers and scatters
+// Gathers
 //===----------------------------------------------------------------------===//
 
 static Value importGather(OpEmitter &b, Node &node) {
@@ -106,9 +106,7 @@ static Value importGather(OpEmitter &b, Node &node) {
   int64_t index = b.readInts(indices, "the index").front();
   int64_t limit = getStaticSize(shape[axis]).value_or(kMaxElementCount);
   require(-limit <= index && index < limit, "index {0} is out of range", index);
-  x = b.sliceAlong(x, axis, index < 0 ? shape[axis] + index : b.getSize(index), b.getSize(1));
-  shape.erase(shape.begin() + axis);
-  return b.reshape(x, shape);
+  return b.pick(x, axis, index);
 }
 
 static Value importGatherElements(OpEmitter &b, Node &node) {
@@ -116,63 +114,103 @@ static Value importGatherElements(OpEmitter &b, Node &node) {
   return b.make<GatherElementsOp>(x, node.getInput(1), node.getAxis(getRank(x)));
 }
 
-namespace {
-/// A tensor whose indexed axes are merged into its first, and positions along that.
-struct FlatIndexing {
-  Value rows, positions;
-};
-} // namespace
+Value onnx_import::isOutside(OpEmitter &b, Value positions, AffineExpr size) {
+  return apply<OrOp>(b, apply<LessOp>(b, positions, 0),
+                     apply<GreaterEqOp>(b, positions, b.fromSize(size, b.getI64Type())));
+}
 
-/// The last axis of `indices` holds coordinates in `data`, after `batchRank` axes that they share.
-static FlatIndexing flattenIndexing(OpEmitter &b, Value data, Value indices, int64_t batchRank) {
-  Type i64 = b.getBuilder().getI64Type();
-  SymbolicShape sizes = b.getShape(data), shape = b.getShape(indices);
-  std::optional<int64_t> depth = getStaticSize(shape.pop_back_val());
-  require(depth && 0 <= batchRank && batchRank <= int64_t(shape.size()) &&
-              batchRank + *depth <= getRank(data),
-          "{0} with {1} batch axes cannot index {2}", indices.getType(), batchRank, data.getType());
+static Value countFromFront(OpEmitter &b, Value positions, AffineExpr size) {
+  positions = b.convert(positions, b.getI64Type());
+  return apply<SelectOp>(b, apply<LessOp>(b, positions, 0),
+                         apply<AddOp>(b, positions, b.fromSize(size, b.getI64Type())), positions);
+}
 
-  Value positions = b.splat(shape, i64, 0);
-  for (int64_t axis : llvm::seq(batchRank + *depth)) {
-    Value size = b.fromSize(sizes[axis], i64), coordinate;
-    if (axis < batchRank) {
-      b.checkEqual(sizes[axis], shape[axis], "the batch sizes are {} and {}");
-      coordinate = b.iota(shape, axis, i64);
-    } else {
-      coordinate = b.sliceAlong(indices, shape.size(), b.getSize(axis - batchRank), b.getSize(1));
-      coordinate = b.reshape(coordinate, shape);
-      Value isNegative = apply<LessOp>(b, coordinate, 0);
-      coordinate = apply<SelectOp>(b, isNegative, apply<AddOp>(b, coordinate, size), coordinate);
+Values onnx_import::splitCoordinates(OpEmitter &b, Value indices, int64_t limit) {
+  std::optional<int64_t> depth = getStaticSize(b.getShape(indices).back());
+  require(depth.has_value(), "the last axis of the indices must have a static size");
+  require(depth <= limit, "{0} cannot index {1} axes", indices.getType(), limit);
+  return llvm::map_to_vector(llvm::seq(*depth), [&](int64_t position) {
+    return b.pick(indices, getRank(indices) - 1, position);
+  });
+}
+
+Value onnx_import::getFlatPositions(OpEmitter &b, ValueRange coordinates,
+                                    ArrayRef<AffineExpr> shape, ArrayRef<AffineExpr> sizes,
+                                    OutOfRange outOfRange) {
+  Value positions = b.splat(shape, b.getI64Type(), 0);
+  Value isSkipped = b.splat({}, b.getBuilder().getI1Type(), 0);
+  for (auto [given, size] : llvm::zip(coordinates, sizes)) {
+    Value coordinate = given;
+    if (!coordinate.getDefiningOp<IotaOp>() ||
+        !b.isProvenAtMost(b.getShape(given)[given.getDefiningOp<IotaOp>().getAxis()], size)) {
+      coordinate = countFromFront(b, coordinate, size);
+      isSkipped = apply<OrOp>(b, isSkipped, isOutside(b, coordinate, size));
     }
-    positions = apply<AddOp>(b, apply<MultiplyOp>(b, positions, size), coordinate);
+    positions = apply<MultiplyOp>(b, positions, b.fromSize(size, b.getI64Type()));
+    positions = apply<AddOp>(b, positions, b.convert(coordinate, b.getI64Type()));
   }
-  return {b.flatten(data, 0, batchRank + *depth), positions};
+  if (outOfRange == OutOfRange::Unchecked)
+    return positions;
+  return apply<SelectOp>(b, isSkipped, b.splatLike(positions, -1), positions);
 }
 
 static Value importGatherND(OpEmitter &b, Node &node) {
-  auto [rows, positions] = flattenIndexing(b, node.getInput(0), node.getInput(1, /*minRank=*/1),
-                                           node.getInt("batch_dims"));
-  return b.make<GatherOp>(rows, positions, 0);
+  Value data = node.getInput(0), indices = node.getInput(1, /*minRank=*/1);
+  SymbolicShape sizes = b.getShape(data), shape = b.getShape(indices);
+  shape.pop_back();
+  int64_t batchRank = node.getInt("batch_dims");
+  require(0 <= batchRank && size_t(batchRank) <= std::min(shape.size(), sizes.size()),
+          "batch_dims cannot be {0}", batchRank);
+  Values coordinates;
+  for (int64_t axis : llvm::seq(batchRank)) {
+    b.checkEqual(sizes[axis], shape[axis], "the batch sizes are {} and {}");
+    coordinates.push_back(b.getPositions(shape, axis));
+  }
+  coordinates.append(splitCoordinates(b, indices, getRank(data) - batchRank));
+  Value positions = getFlatPositions(b, coordinates, shape, sizes, OutOfRange::Unchecked);
+  return b.make<GatherOp>(b.flatten(data, 0, coordinates.size()), positions, 0);
 }
 
-/// With known indices, a scatter is a gather from the data and the updates together.
-static Value importScatterND(OpEmitter &b, Node &node) {
-  require(!node.has("reduction") || node.getString("reduction") == "none",
-          "a reduction is not supported");
-  Value data = node.getInput(0), indices = node.getInput(1, /*minRank=*/1);
-  auto [rows, positions] = flattenIndexing(b, data, indices, 0);
-  SmallVector<int64_t> targets = b.readInts(positions, "the indices and the sizes that they index");
-  Value all = b.iota(b.getShape(rows).front(), 0, getElementType(positions));
-  SmallVector<int64_t> sources = b.readInts(all, "the indexed sizes");
-  int64_t rowCount = sources.size();
-  for (auto [update, target] : llvm::enumerate(targets)) {
-    require(0 <= target && target < rowCount, "an index is out of range");
-    sources[target] = rowCount + update;
-  }
-  SymbolicShape updateShape = b.getShape(rows);
-  updateShape.front() = b.getSize(targets.size());
-  rows = b.concat({rows, b.reshape(node.getInput(2), updateShape)}, 0);
-  return b.reshape(b.make<GatherOp>(rows, b.fromInts(sources), 0), b.getShape(data));
+static Value importReverseSequence(OpEmitter &b, Node &node) {
+  return b.make<ReverseSequenceOp>(node.getInput(0), node.getInput(1), node.getInt("batch_axis"),
+                                   node.getInt("time_axis"));
+}
+
+//===----------------------------------------------------------------------===//
+// Ops that compare positions
+//===----------------------------------------------------------------------===//
+
+/// Gives `positions` a new axis of size `depth`, and marks each one's place on it.
+static Value markPositions(OpEmitter &b, Value positions, int64_t axis, AffineExpr depth) {
+  SymbolicShape shape = b.getShape(positions);
+  shape.insert(shape.begin() + axis, depth);
+  return apply<EqualOp>(b, b.unsqueeze(positions, axis), b.getPositions(shape, axis));
+}
+
+static Value importOneHot(OpEmitter &b, Node &node) {
+  Value indices = node.getInput(0), values = b.reshape(node.getInput(2), b.getSize(2));
+  AffineExpr depth = b.readSize(node.getInput(1), "depth");
+  indices = node.getVersion() < 11 ? b.convert(indices, b.getI64Type())
+                                   : countFromFront(b, indices, depth);
+  Value isHot = markPositions(b, indices, node.getAxis(getRank(indices) + 1), depth);
+  return apply<SelectOp>(b, isHot, b.pick(values, 0, 1), b.pick(values, 0, 0));
+}
+
+static Value importHardmax(OpEmitter &b, Node &node) {
+  Value input = node.getInput(0);
+  int64_t axis = node.getAxis(getRank(input));
+  Value x = node.getVersion() < 13 ? b.flatten(input, axis, getRank(input)) : input;
+  Value isBest =
+      markPositions(b, b.make<ArgMaxOp>(x, axis, b.getI64Type()), axis, b.getShape(x)[axis]);
+  return b.reshape(b.convert(isBest, getElementType(x)), b.getShape(input));
+}
+
+static Value importEyeLike(OpEmitter &b, Node &node) {
+  SymbolicShape shape = b.getShape(node.getInput(0));
+  requireCount(shape, 2, "the input's shape");
+  Value columns = apply<AddOp>(b, b.getPositions(shape[0], 0), node.getInt("k"));
+  return b.convert(markPositions(b, columns, 1, shape[1]),
+                   node.getType("dtype", getElementType(node.getInput(0))));
 }
 
 static Value importTrilu(OpEmitter &b, Node &node) {
@@ -189,9 +227,15 @@ static Value importTrilu(OpEmitter &b, Node &node) {
 
 ArrayRef<OpEntry> onnx_import::getIndexingOps() {
   static constexpr OpEntry ops[] = {
-      {"Gather", importGather},     {"GatherElements", importGatherElements},
-      {"GatherND", importGatherND}, {"ScatterND", importScatterND},
-      {"Slice", importSlice},       {"Trilu", importTrilu},
+      {"EyeLike", importEyeLike},
+      {"Gather", importGather},
+      {"GatherElements", importGatherElements},
+      {"GatherND", importGatherND},
+      {"Hardmax", importHardmax},
+      {"OneHot", importOneHot},
+      {"ReverseSequence", importReverseSequence},
+      {"Slice", importSlice},
+      {"Trilu", importTrilu},
   };
   return ops;
 }

@@ -5,6 +5,8 @@
 
 #include "OpEmitter.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace onnx {
 class AttributeProto;
 class NodeProto;
@@ -19,7 +21,7 @@ using Values = SmallVector<Value>;
 
 /// A node that agrees with its op's schema: it has the inputs and attributes that are required, and
 /// no unknown ones. An absent attribute reads as the default of the model's opset, or if that has
-/// none, as zero or empty.
+/// none, as zero or empty. An op that libonnx does not know has an empty schema, and is unchecked.
 class Node {
 public:
   Node(onnx::NodeProto &proto, const onnx::OpSchema &schema, Values inputs, GraphImporter &importer)
@@ -27,12 +29,18 @@ public:
 
   /// The opset in which the op got the meaning that it has in this model.
   int64_t getVersion() const;
+  /// Differs from that of every other node, even of the same one in another call of its function.
+  int64_t getNumber() const;
+  /// The name of the program that wrote the model.
+  StringRef getProducer() const;
 
   Value getInput(size_t position) const;
   /// An input that has at least `minRank` axes.
   Value getInput(size_t position, int64_t minRank) const;
   /// Null if the input is omitted.
   Value getOptionalInput(size_t position) const;
+  /// The same, but it may be a sequence.
+  Value getAnyInput(size_t position) const;
   /// The inputs from `first` on, none of which is optional.
   Values getInputs(size_t first = 0) const;
   size_t getOutputCount() const;
@@ -40,6 +48,12 @@ public:
   bool has(StringRef attribute) const;
   int64_t getInt(StringRef attribute) const;
   double getFloat(StringRef attribute) const;
+  int64_t getInt(StringRef attribute, int64_t fallback) const;
+  double getFloat(StringRef attribute, double fallback) const;
+  /// An integer that must be positive.
+  int64_t getCount(StringRef attribute) const;
+  /// An element type, or `fallback` if the attribute names none.
+  Type getType(StringRef attribute, Type fallback = nullptr) const;
   StringRef getString(StringRef attribute) const;
   SmallVector<int64_t> getInts(StringRef attribute) const;
   SmallVector<double> getFloats(StringRef attribute) const;
@@ -48,11 +62,20 @@ public:
   int64_t getAxis(int64_t rank) const;
   /// A list that early opsets have as an attribute, and later ones as a constant input.
   SmallVector<int64_t> getInts(StringRef attribute, size_t inputPosition) const;
+  /// The same for sizes, which as an input need not be constant.
+  SymbolicShape getSizes(StringRef attribute, size_t inputPosition = -1) const;
+
+  /// Says that an attribute has no bearing on the result.
+  void ignore(StringRef attribute) const { readAttributes.insert(attribute); }
+  /// Refuses the inputs that nothing has asked for, and such attributes unless they are 0.
+  void requireAllRead() const;
 
   /// Moves the tensor out of an attribute.
   ElementsAttr takeTensor(StringRef attribute);
   /// Imports the graph in an attribute at the insertion point, and returns its outputs.
   Values inlineGraph(StringRef attribute, ValueRange arguments = {});
+  /// The same for the function that defines the op.
+  Values inlineDefinition();
 
 private:
   onnx::AttributeProto *find(StringRef attribute) const;
@@ -62,6 +85,8 @@ private:
   const onnx::OpSchema &schema;
   Values inputs;
   GraphImporter &importer;
+  mutable llvm::StringSet<> readAttributes;
+  mutable llvm::SmallDenseSet<int> readInputs;
 };
 
 /// Counts an axis from the front.

@@ -2,6 +2,8 @@
 
 #include "OpEmitter.h"
 
+#include "Node.h"
+
 #include "ngdialect/Dialect/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -63,6 +65,12 @@ Value OpEmitter::iota(ArrayRef<AffineExpr> shape, int64_t axis, Type elementType
   return make<IotaOp>(values, constants, axis, elementType);
 }
 
+Value OpEmitter::fromFloats(ArrayRef<double> numbers) {
+  auto values = llvm::to_vector_of<float>(numbers);
+  return constant(
+      DenseElementsAttr::get(RankedTensorType::get(values.size(), getF32Type()), ArrayRef(values)));
+}
+
 Value OpEmitter::fromInts(ArrayRef<int64_t> numbers) {
   ArrayRef data(reinterpret_cast<const char *>(numbers.data()), numbers.size() * sizeof(int64_t));
   return constant(makeElements(RankedTensorType::get(numbers.size(), builder.getI64Type()), data));
@@ -87,6 +95,8 @@ Value OpEmitter::fromSize(AffineExpr size, Type elementType) {
 
 template <typename Element>
 SmallVector<Element> OpEmitter::readElements(Value tensor, Type elementType, StringRef role) {
+  if (llvm::is_contained(getTensorType(tensor).getShape(), 0))
+    return {};
   tensor = convert(tensor, elementType);
   require(isConstant(tensor), "{0} must be known before the model runs", role);
   SmallVector<char> storage;
@@ -149,7 +159,7 @@ Value OpEmitter::flatten(Value tensor, int64_t begin, int64_t end) {
 Value OpEmitter::unsqueeze(Value tensor, ArrayRef<int64_t> axes) {
   SymbolicShape shape = getShape(tensor);
   for (int64_t axis : axes)
-    shape.insert(shape.begin() + axis, getSize(1));
+    shape.insert(shape.begin() + normalizeAxis(axis, shape.size() + 1), getSize(1));
   return reshape(tensor, shape);
 }
 
@@ -168,6 +178,13 @@ Value OpEmitter::sliceAlong(Value tensor, int64_t axis, AffineExpr offset, Affin
   offsets[axis] = offset;
   sizes[axis] = size;
   return slice(tensor, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
+}
+
+Value OpEmitter::pick(Value tensor, int64_t axis, int64_t position) {
+  SymbolicShape shape = getShape(tensor);
+  AffineExpr offset = position < 0 ? shape[axis] + position : getSize(position);
+  shape.erase(shape.begin() + axis);
+  return reshape(sliceAlong(tensor, axis, offset, getSize(1)), shape);
 }
 
 Value OpEmitter::concat(ValueRange tensors, int64_t axis) {

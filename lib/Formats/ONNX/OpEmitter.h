@@ -18,6 +18,9 @@ public:
   /// For types, attributes, and ops that are known to be valid.
   GraphBuilder &getBuilder() { return builder; }
   MLIRContext *getContext() { return builder.getContext(); }
+  Type getI64Type() { return builder.getI64Type(); }
+  Type getF32Type() { return builder.getF32Type(); }
+  Type getF64Type() { return builder.getF64Type(); }
   /// A block that belongs to no op yet. If it is never moved to one, it lasts until the import
   /// ends, since the analyses refer to its values.
   Block *makeBlock() { return &looseBlocks.emplaceBlock(); }
@@ -42,6 +45,11 @@ public:
   Value splat(ArrayRef<AffineExpr> shape, Type elementType, double value);
   Value splatLike(Value like, double value);
   Value iota(ArrayRef<AffineExpr> shape, int64_t axis, Type elementType);
+  Value getPositions(ArrayRef<AffineExpr> shape, int64_t axis) {
+    return iota(shape, axis, getI64Type());
+  }
+  /// An `f32` tensor of rank 1.
+  Value fromFloats(ArrayRef<double> numbers);
   // An `i64` tensor of rank 1.
   Value fromInts(ArrayRef<int64_t> numbers);
   Value fromSizes(ArrayRef<AffineExpr> sizes);
@@ -75,6 +83,8 @@ public:
   Value slice(Value tensor, ArrayRef<AffineExpr> offsets, ArrayRef<AffineExpr> sizes,
               ArrayRef<int64_t> strides);
   Value sliceAlong(Value tensor, int64_t axis, AffineExpr offset, AffineExpr size);
+  /// Takes one position along an axis, which is removed.
+  Value pick(Value tensor, int64_t axis, int64_t position);
   Value concat(ValueRange tensors, int64_t axis);
   /// Broadcasts to `shape`, of which `tensor` has the `keptAxes`.
   Value spread(Value tensor, ArrayRef<AffineExpr> shape, ArrayRef<int64_t> keptAxes);

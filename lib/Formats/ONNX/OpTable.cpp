@@ -10,9 +10,12 @@ const OpEntry *onnx_import::lookUpOp(StringRef name) {
   static const llvm::StringMap<const OpEntry *> table = [] {
     llvm::StringMap<const OpEntry *> entries;
     for (ArrayRef<OpEntry> family :
-         {getControlFlowOps(), getElementwiseOps(), getIndexingOps(), getNormalizationOps(),
-          getProductOps(), getRecurrentOps(), getReductionOps(), getResizeOps(), getSelectionOps(),
-          getShapeOps(), getSourceOps(), getWindowOps()})
+         {getActivationOps(), getControlFlowOps(),    getDefinedOps(),   getElementwiseOps(),
+          getFusedOps(),      getFusedAttentionOps(), getIndexingOps(),  getNormalizationOps(),
+          getPadOps(),        getPatchOps(),          getProductOps(),   getQuantizationOps(),
+          getRandomOps(),     getRecurrentOps(),      getReductionOps(), getResizeOps(),
+          getSamplingOps(),   getScatterOps(),        getSelectionOps(), getSequenceOps(),
+          getShapeOps(),      getSignalOps(),         getSourceOps(),    getWindowOps()})
       for (const OpEntry &entry : family)
         entries[entry.name] = &entry;
     return entries;

@@ -3,7 +3,7 @@
 #ifndef NGDIALECT_LIB_FORMATS_ONNX_OPTABLE_H
 #define NGDIALECT_LIB_FORMATS_ONNX_OPTABLE_H
 
-#include "Broadcasting.h"
+#include "Formulas.h"
 #include "Node.h"
 
 #include <variant>
@@ -17,32 +17,33 @@ struct OpEntry {
 };
 
 // The table has one part for each family of ops, at the end of the family's file.
+ArrayRef<OpEntry> getActivationOps();
 ArrayRef<OpEntry> getControlFlowOps();
+ArrayRef<OpEntry> getDefinedOps();
 ArrayRef<OpEntry> getElementwiseOps();
+ArrayRef<OpEntry> getFusedOps();
+ArrayRef<OpEntry> getFusedAttentionOps();
 ArrayRef<OpEntry> getIndexingOps();
 ArrayRef<OpEntry> getNormalizationOps();
+ArrayRef<OpEntry> getPadOps();
+ArrayRef<OpEntry> getPatchOps();
 ArrayRef<OpEntry> getProductOps();
+ArrayRef<OpEntry> getQuantizationOps();
+ArrayRef<OpEntry> getRandomOps();
 ArrayRef<OpEntry> getRecurrentOps();
 ArrayRef<OpEntry> getReductionOps();
 ArrayRef<OpEntry> getResizeOps();
+ArrayRef<OpEntry> getSamplingOps();
+ArrayRef<OpEntry> getScatterOps();
 ArrayRef<OpEntry> getSelectionOps();
+ArrayRef<OpEntry> getSequenceOps();
 ArrayRef<OpEntry> getShapeOps();
+ArrayRef<OpEntry> getSignalOps();
 ArrayRef<OpEntry> getSourceOps();
 ArrayRef<OpEntry> getWindowOps();
 
-/// The entry for an op of the standard domain, or null.
+/// The entry for an op, or null. Outside the standard domain, a name starts with its domain.
 const OpEntry *lookUpOp(StringRef name);
-
-// What several families share.
-
-/// Converts `f16` and `bf16` to `f32`, for a formula that must round only once.
-Value widen(OpEmitter &b, Value tensor);
-/// The mean over the ascending `axes`, which are removed.
-Value mean(OpEmitter &b, Value tensor, ArrayRef<int64_t> axes);
-
-enum class Repeat { WholeAxes, EachElement };
-/// Repeats a tensor as often along each axis as `counts` says.
-Value repeat(OpEmitter &b, Value tensor, ArrayRef<AffineExpr> counts, Repeat what);
 
 } // namespace mlir::ng::onnx_import
 

@@ -9,7 +9,7 @@ using namespace mlir::ng::onnx_import;
 
 using Axes = ArrayRef<int64_t>;
 /// Combines the elements along some axes, which it removes.
-using Reducer = Value (*)(OpEmitter &, Value, Axes);
+using Reducer = Value(OpEmitter &, Value, Axes);
 
 template <typename Op>
 static Value reduce(OpEmitter &b, Value x, Axes axes) {
@@ -29,17 +29,29 @@ Value onnx_import::mean(OpEmitter &b, Value tensor, Axes axes) {
   return apply<DivideOp>(b, b.make<SumOp>(tensor, axes), b.fromSize(count, getElementType(tensor)));
 }
 
-static Value sumMagnitudes(OpEmitter &b, Value x, Axes axes) {
-  return b.make<SumOp>(apply<AbsOp>(b, x), axes);
+Value onnx_import::norm(OpEmitter &b, Value tensor, int64_t p, function_ref<Value(Value)> sum) {
+  if (p == 1)
+    return sum(apply<AbsOp>(b, tensor));
+  if (p == 2)
+    return apply<SqrtOp>(b, sum(apply<MultiplyOp>(b, tensor, tensor)));
+  return apply<PowerOp>(b, sum(apply<PowerOp>(b, apply<AbsOp>(b, tensor), p)), 1.0 / p);
+}
+
+Value onnx_import::norm(OpEmitter &b, Value tensor, Axes axes, int64_t p) {
+  return norm(b, tensor, p, [&](Value terms) { return b.make<SumOp>(terms, axes); });
+}
+
+template <int p>
+static Value getNorm(OpEmitter &b, Value x, Axes axes) {
+  return norm(b, x, axes, p);
 }
 
 static Value sumSquares(OpEmitter &b, Value x, Axes axes) {
   return b.make<SumOp>(apply<MultiplyOp>(b, x, x), axes);
 }
 
-template <typename Op, Reducer reducer>
-static Value applyAfter(OpEmitter &b, Value x, Axes axes) {
-  return apply<Op>(b, reducer(b, x, axes));
+static Value logSum(OpEmitter &b, Value x, Axes axes) {
+  return apply<LogOp>(b, b.make<SumOp>(x, axes));
 }
 
 static Value logSumExp(OpEmitter &b, Value x, Axes axes) {
@@ -50,7 +62,8 @@ static Value logSumExp(OpEmitter &b, Value x, Axes axes) {
   return apply<AddOp>(b, apply<LogOp>(b, b.make<SumOp>(powers, axes)), shift);
 }
 
-static Value runReducer(OpEmitter &b, Reducer reducer, Value x, Axes axes, bool keepAxes) {
+static Value runReducer(OpEmitter &b, function_ref<Reducer> reducer, Value x, Axes axes,
+                        bool keepAxes) {
   Value result = b.convert(reducer(b, widen(b, x), axes), getElementType(x));
   return keepAxes ? b.unsqueeze(result, axes) : result;
 }
@@ -67,6 +80,14 @@ static Value importReduce(OpEmitter &b, Node &node) {
 template <Reducer reducer>
 static Value importGlobalPool(OpEmitter &b, Node &node) {
   Value x = node.getInput(0, /*minRank=*/2);
+  return runReducer(b, reducer, x, getAxisRange(2, getRank(x)), /*keepAxes=*/true);
+}
+
+static Value importGlobalLpPool(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0, /*minRank=*/2);
+  auto reducer = [&](OpEmitter &, Value wide, Axes axes) {
+    return norm(b, wide, axes, node.getCount("p"));
+  };
   return runReducer(b, reducer, x, getAxisRange(2, getRank(x)), /*keepAxes=*/true);
 }
 
@@ -105,33 +126,35 @@ static Values importTopK(OpEmitter &b, Node &node) {
       [&] { return takeFromTop(0); });
 }
 
-/// ng has no scan, so each result sums the elements that a triangular mask lets through.
-static Value importCumSum(OpEmitter &b, Node &node) {
-  Value x = node.getInput(0);
-  int64_t rank = getRank(x);
-  int64_t axis = normalizeAxis(getOnly(node.getInts("axis", 1), "axis"), rank);
-  SymbolicShape shape = b.getShape(x);
-  shape.insert(shape.begin() + axis, shape[axis]);
-  Type i64 = b.getBuilder().getI64Type();
-  Value target = b.iota(shape, axis, i64), source = b.iota(shape, axis + 1, i64);
-  if (node.getInt("reverse"))
-    std::swap(source, target);
-  Value isIncluded = node.getInt("exclusive") ? apply<LessOp>(b, source, target)
-                                              : apply<LessEqOp>(b, source, target);
-  Value terms = b.spread(x, shape, getOtherAxes(rank + 1, axis));
-  return reduce<SumOp>(b, apply<SelectOp>(b, isIncluded, terms, 0), axis + 1);
+template <Combiner combiner>
+static Value importCumulation(OpEmitter &b, Node &node) {
+  Value input = node.getInput(0);
+  int64_t axis = normalizeAxis(getOnly(node.getInts("axis", 1), "axis"), getRank(input));
+  Value x = b.flatten(b.flatten(widen(b, input), axis + 1, getRank(input)), 0, axis);
+  auto orient = [&](Value sequences) {
+    return node.getInt("reverse") ? b.make<ReverseOp>(sequences, ArrayRef<int64_t>{1}) : sequences;
+  };
+  x = b.make<CumulateOp>(orient(x), combiner);
+  if (node.getInt("exclusive")) {
+    Value identity = b.splat({}, getElementType(x), combiner == Combiner::Product);
+    SmallVector<int64_t> below{0, 1, 0}, above{0, -1, 0}, interior(3, 0);
+    x = b.make<PadOp>(x, identity, below, above, interior);
+  }
+  return b.convert(b.reshape(orient(x), b.getShape(input)), getElementType(input));
 }
 
 ArrayRef<OpEntry> onnx_import::getReductionOps() {
   static constexpr OpEntry ops[] = {
       {"ArgMax", importArgReduce<ArgMaxOp>},
       {"ArgMin", importArgReduce<ArgMinOp>},
-      {"CumSum", importCumSum},
+      {"CumProd", importCumulation<Combiner::Product>},
+      {"CumSum", importCumulation<Combiner::Sum>},
       {"GlobalAveragePool", importGlobalPool<mean>},
+      {"GlobalLpPool", importGlobalLpPool},
       {"GlobalMaxPool", importGlobalPool<reduce<MaxOp>>},
-      {"ReduceL1", importReduce<sumMagnitudes>},
-      {"ReduceL2", importReduce<applyAfter<SqrtOp, sumSquares>>},
-      {"ReduceLogSum", importReduce<applyAfter<LogOp, reduce<SumOp>>>},
+      {"ReduceL1", importReduce<getNorm<1>>},
+      {"ReduceL2", importReduce<getNorm<2>>},
+      {"ReduceLogSum", importReduce<logSum>},
       {"ReduceLogSumExp", importReduce<logSumExp>},
       {"ReduceMax", importReduce<findExtreme<MaxOp, AnyOp>>},
       {"ReduceMean", importReduce<mean>},

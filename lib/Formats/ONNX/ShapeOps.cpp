@@ -1,4 +1,4 @@
-//===- ShapeOps.cpp - Ops that rearrange, repeat, join and pad ------------===//
+//===- ShapeOps.cpp - Ops that rearrange, repeat and join -----------------===//
 
 #include "OpTable.h"
 
@@ -73,7 +73,11 @@ static Value importSqueeze(OpEmitter &b, Node &node) {
   SymbolicShape shape = b.getShape(x);
   SmallVector<int64_t> axes = sortAxes(node.getInts("axes", 1), shape.size());
   if (axes.empty()) {
-    require(getTensorType(x).hasStaticShape(), "axes must be given for a dynamic shape");
+    // The rank cannot depend on a dynamic size.
+    for (AffineExpr size : shape)
+      if (!getStaticSize(size))
+        b.checkEqual(b.isEqual(size, b.getSize(1)), b.getSize(0),
+                     "Squeeze needs its axes to remove a dynamic size of 1");
     llvm::erase(shape, b.getSize(1));
   }
   for (int64_t axis : llvm::reverse(axes))
@@ -126,10 +130,8 @@ static Value importConcat(OpEmitter &b, Node &node) {
 }
 
 static SymbolicShape getSplitSizes(OpEmitter &b, Node &node, AffineExpr total) {
-  if (Value sizes = node.getOptionalInput(1))
-    return b.readSizes(sizes, "split");
-  if (node.has("split"))
-    return getAffineConstantExprs(node.getInts("split"), b.getContext());
+  if (node.getOptionalInput(1) || node.has("split"))
+    return node.getSizes("split", 1);
   // The parts are equal, except that the last may be smaller.
   int64_t count = node.getOutputCount();
   SymbolicShape sizes(count, (total + (count - 1)).floorDiv(count));
@@ -137,12 +139,8 @@ static SymbolicShape getSplitSizes(OpEmitter &b, Node &node, AffineExpr total) {
   return sizes;
 }
 
-static Values importSplit(OpEmitter &b, Node &node) {
-  Value x = node.getInput(0);
-  int64_t axis = node.getAxis(getRank(x));
+Values onnx_import::splitAxis(OpEmitter &b, Value x, int64_t axis, ArrayRef<AffineExpr> sizes) {
   AffineExpr total = b.getShape(x)[axis], offset = b.getSize(0);
-  SymbolicShape sizes = getSplitSizes(b, node, total);
-  requireCount(sizes, node.getOutputCount(), "split");
   Values parts;
   for (AffineExpr size : sizes) {
     parts.push_back(b.sliceAlong(x, axis, offset, size));
@@ -152,38 +150,19 @@ static Values importSplit(OpEmitter &b, Node &node) {
   return parts;
 }
 
-static Value importPad(OpEmitter &b, Node &node) {
+static Values importSplit(OpEmitter &b, Node &node) {
   Value x = node.getInput(0);
-  int64_t rank = getRank(x);
-  SmallVector<int64_t> axes = node.getOptionalInput(3)
-                                  ? normalizeAxes(node.getInts("axes", 3), rank)
-                                  : getAxisRange(0, rank);
-  SmallVector<int64_t> pads = node.getInts("pads", 1), none(rank, 0), below = none, above = none;
-  requireCount(pads, 2 * axes.size(), "pads");
-  for (auto [position, axis] : llvm::enumerate(axes)) {
-    below[axis] = pads[position];
-    above[axis] = pads[axes.size() + position];
-  }
-  if (below == none && above == none)
-    return x;
-
-  StringRef mode = node.getString("mode");
-  if (mode == "constant") {
-    Value value = node.getOptionalInput(2);
-    value = value ? b.reshape(value, {}) : b.splat({}, getElementType(x), node.getFloat("value"));
-    return b.make<PadOp>(x, value, below, above, none);
-  }
-  require(mode == "edge" || mode == "reflect", "the mode '{0}' is not supported", mode);
-  return b.make<BorderPadOp>(x, *symbolizeBorderMode(mode), below, above);
+  int64_t axis = node.getAxis(getRank(x));
+  SymbolicShape sizes = getSplitSizes(b, node, b.getShape(x)[axis]);
+  requireCount(sizes, node.getOutputCount(), "split");
+  return splitAxis(b, x, axis, sizes);
 }
 
 /// The shape of the image that DepthToSpace or SpaceToDepth takes, and its block size.
 static std::array<AffineExpr, 5> getImageAndBlock(OpEmitter &b, Node &node) {
   SymbolicShape shape = b.getShape(node.getInput(0));
   requireCount(shape, 4, "the input's shape");
-  int64_t block = node.getInt("blocksize");
-  require(block > 0 && llvm::isInt<32>(block), "blocksize cannot be {0}", block);
-  return {shape[0], shape[1], shape[2], shape[3], b.getSize(block)};
+  return {shape[0], shape[1], shape[2], shape[3], b.getSize(node.getCount("blocksize"))};
 }
 
 static Value importDepthToSpace(OpEmitter &b, Node &node) {
@@ -206,17 +185,11 @@ static Value importSpaceToDepth(OpEmitter &b, Node &node) {
 
 ArrayRef<OpEntry> onnx_import::getShapeOps() {
   static constexpr OpEntry ops[] = {
-      {"Concat", importConcat},
-      {"DepthToSpace", importDepthToSpace},
-      {"Expand", importExpand},
-      {"Flatten", importFlatten},
-      {"Pad", importPad},
-      {"Reshape", importReshape},
-      {"SpaceToDepth", importSpaceToDepth},
-      {"Split", importSplit},
-      {"Squeeze", importSqueeze},
-      {"Tile", importTile},
-      {"Transpose", importTranspose},
+      {"Concat", importConcat},       {"DepthToSpace", importDepthToSpace},
+      {"Expand", importExpand},       {"Flatten", importFlatten},
+      {"Reshape", importReshape},     {"SpaceToDepth", importSpaceToDepth},
+      {"Split", importSplit},         {"Squeeze", importSqueeze},
+      {"Tile", importTile},           {"Transpose", importTranspose},
       {"Unsqueeze", importUnsqueeze},
   };
   return ops;

@@ -19,9 +19,7 @@ static Value importConstant(OpEmitter &b, Node &node) {
   if (node.has("value_float"))
     return b.splat({}, builder.getF32Type(), node.getFloat("value_float"));
   require(node.has("value_floats"), "the value must be a dense numeric tensor");
-  auto values = llvm::to_vector_of<float>(node.getFloats("value_floats"));
-  auto type = RankedTensorType::get(values.size(), builder.getF32Type());
-  return b.constant(DenseElementsAttr::get(type, ArrayRef(values)));
+  return b.fromFloats(node.getFloats("value_floats"));
 }
 
 static Value importConstantOfShape(OpEmitter &b, Node &node) {

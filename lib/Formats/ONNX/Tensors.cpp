@@ -17,23 +17,37 @@ namespace fs = std::filesystem;
 
 static_assert(std::endian::native == std::endian::little, "ONNX data is used as it is stored");
 
-Type onnx_import::importElementType(int64_t dataType, MLIRContext *context) {
+static auto getElementTypes(MLIRContext *context) {
   mlir::Builder b(context);
-  const std::pair<TensorProto::DataType, Type> types[] = {
-      {TensorProto::BOOL, b.getI1Type()},
-      {TensorProto::INT8, b.getI8Type()},
-      {TensorProto::INT16, b.getI16Type()},
-      {TensorProto::INT32, b.getI32Type()},
-      {TensorProto::INT64, b.getI64Type()},
-      {TensorProto::UINT8, b.getIntegerType(8, /*isSigned=*/false)},
-      {TensorProto::UINT16, b.getIntegerType(16, /*isSigned=*/false)},
-      {TensorProto::UINT32, b.getIntegerType(32, /*isSigned=*/false)},
-      {TensorProto::UINT64, b.getIntegerType(64, /*isSigned=*/false)},
-      {TensorProto::FLOAT16, b.getF16Type()},
-      {TensorProto::BFLOAT16, b.getBF16Type()},
-      {TensorProto::FLOAT, b.getF32Type()},
-      {TensorProto::DOUBLE, b.getF64Type()}};
-  for (auto [code, type] : types)
+  return std::to_array<std::pair<TensorProto::DataType, Type>>(
+      {{TensorProto::BOOL, b.getI1Type()},
+       {TensorProto::INT8, b.getI8Type()},
+       {TensorProto::INT16, b.getI16Type()},
+       {TensorProto::INT32, b.getI32Type()},
+       {TensorProto::INT64, b.getI64Type()},
+       {TensorProto::UINT8, b.getIntegerType(8, /*isSigned=*/false)},
+       {TensorProto::UINT16, b.getIntegerType(16, /*isSigned=*/false)},
+       {TensorProto::UINT32, b.getIntegerType(32, /*isSigned=*/false)},
+       {TensorProto::UINT64, b.getIntegerType(64, /*isSigned=*/false)},
+       {TensorProto::FLOAT16, b.getF16Type()},
+       {TensorProto::BFLOAT16, b.getBF16Type()},
+       {TensorProto::FLOAT, b.getF32Type()},
+       {TensorProto::DOUBLE, b.getF64Type()}});
+}
+
+void onnx_import::exportType(RankedTensorType type, onnx::TypeProto &proto) {
+  onnx::TypeProto::Tensor &tensor = *proto.mutable_tensor_type();
+  for (auto [code, elementType] : getElementTypes(type.getContext()))
+    if (elementType == type.getElementType())
+      tensor.set_elem_type(code);
+  onnx::TensorShapeProto &shape = *tensor.mutable_shape();
+  for (int64_t size : type.getShape())
+    if (auto *dimension = shape.add_dim(); ShapedType::isStatic(size))
+      dimension->set_dim_value(size);
+}
+
+Type onnx_import::importElementType(int64_t dataType, MLIRContext *context) {
+  for (auto [code, type] : getElementTypes(context))
     if (code == dataType)
       return type;
   require(llvm::isInt<32>(dataType) && TensorProto::DataType_IsValid(dataType),

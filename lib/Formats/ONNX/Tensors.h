@@ -13,12 +13,15 @@
 
 namespace onnx {
 class TensorProto;
+class TypeProto;
 } // namespace onnx
 
 namespace mlir::ng::onnx_import {
 
 /// The type that a TensorProto.DataType stands for.
 Type importElementType(int64_t dataType, MLIRContext *context);
+
+void exportType(RankedTensorType type, onnx::TypeProto &proto);
 
 /// A tensor type whose static sizes are not negative, and have a product that cannot overflow.
 RankedTensorType getCheckedTensorType(ArrayRef<int64_t> shape, Type elementType);

@@ -1,21 +1,14 @@
 //===- WindowOps.cpp - Convolution and pooling ----------------------------===//
 
 #include "OpTable.h"
+#include "Window.h"
 
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::onnx_import;
 
-namespace {
-/// A window along one spatial axis of a node's first input.
-struct SpatialAxis {
-  AffineExpr inputSize;
-  int64_t kernelSize;
-  WindowAxis movement;
-
-  int64_t getSpan() const { return (kernelSize - 1) * movement.dilation + 1; }
-};
-} // namespace
+/// For the ops here, whose kernels are static.
+static int64_t getStaticSpan(const SpatialAxis &axis) { return *getStaticSize(axis.getSpan()); }
 
 /// A list of `count` entries, none below `least`, which is also their default.
 static SmallVector<int64_t> getList(Node &node, StringRef name, size_t count, int64_t least) {
@@ -47,16 +40,16 @@ static void sharePadding(Node &node, int64_t total, WindowAxis &movement) {
   movement.padAbove = total - movement.padBelow;
 }
 
-/// The window with its explicit padding.
-static SmallVector<SpatialAxis> readWindow(OpEmitter &b, Node &node, ArrayRef<int64_t> kernel) {
-  SymbolicShape shape = b.getShape(node.getInput(0, /*minRank=*/3));
-  size_t rank = shape.size() - 2;
+Window onnx_import::readWindow(Node &node, ArrayRef<AffineExpr> sizes,
+                               ArrayRef<AffineExpr> kernel) {
+  size_t rank = sizes.size();
+  require(rank > 0, "there must be a spatial axis");
   requireCount(kernel, rank, "the kernel's shape");
   SmallVector<int64_t> strides = getList(node, "strides", rank, 1);
   SmallVector<int64_t> dilations = getList(node, "dilations", rank, 1);
   SmallVector<int64_t> pads = getList(node, "pads", 2 * rank, 0);
   return llvm::map_to_vector(llvm::seq(rank), [&](size_t axis) {
-    return SpatialAxis{shape[2 + axis],
+    return SpatialAxis{sizes[axis],
                        kernel[axis],
                        {.stride = strides[axis],
                         .dilation = dilations[axis],
@@ -65,18 +58,25 @@ static SmallVector<SpatialAxis> readWindow(OpEmitter &b, Node &node, ArrayRef<in
   });
 }
 
-/// The window of a convolution or a pool, with `auto_pad` applied.
-static SmallVector<SpatialAxis> readPaddedWindow(OpEmitter &b, Node &node,
-                                                 ArrayRef<int64_t> kernel) {
-  SmallVector<SpatialAxis> window = readWindow(b, node, kernel);
+/// The window of a convolution or a pool, with `auto_pad` applied. Padding that depends on a
+/// dynamic size is added to `x` itself, as `fill`, if the op has such a value.
+static Window readPaddedWindow(OpEmitter &b, Node &node, Value &x, ArrayRef<AffineExpr> kernel,
+                               std::optional<double> fill) {
+  Window window = readWindow(node, getSpatialShape(b, x), kernel);
   if (!padsToSameSize(node))
     return window;
-  for (SpatialAxis &axis : window) {
+  for (auto [number, axis] : llvm::enumerate(window)) {
     // The last of the ceil(size / stride) windows starts with this many elements left.
-    int64_t stride = axis.movement.stride;
-    int64_t left =
-        stride == 1 ? 1 : (getStaticInputSize(axis, "auto_pad with a stride") - 1) % stride + 1;
-    sharePadding(node, std::max<int64_t>(axis.getSpan() - left, 0), axis.movement);
+    AffineExpr left = (axis.inputSize - 1) % axis.movement.stride + 1;
+    AffineExpr total = b.max(axis.getSpan() - left, b.getSize(0));
+    if (getStaticSize(total)) {
+      sharePadding(node, *getStaticSize(total), axis.movement);
+      continue;
+    }
+    require(fill.has_value(), "auto_pad with a stride needs static spatial sizes here");
+    AffineExpr below = (total + (node.getString("auto_pad") == "SAME_LOWER")).floorDiv(2);
+    x = padAxis(b, x, 2 + number, below, total - below, b.splat({}, getElementType(x), *fill));
+    axis.inputSize = axis.inputSize + total;
   }
   return window;
 }
@@ -90,37 +90,41 @@ static WindowAttr getWindowAttr(OpEmitter &b, ArrayRef<SpatialAxis> window) {
 // Convolution
 //===----------------------------------------------------------------------===//
 
-static ArrayRef<int64_t> getKernel(Node &node) {
-  ArrayRef<int64_t> kernel =
-      getTensorType(node.getInput(1, /*minRank=*/3)).getShape().drop_front(2);
-  require(ShapedType::isStaticShape(kernel), "the kernel must have a static shape");
-  return kernel;
+static SymbolicShape getKernel(OpEmitter &b, Value x, Value filters) {
+  require(getRank(x) >= 3 && getRank(filters) >= 3,
+          "the input and the filters need a spatial axis");
+  require(ShapedType::isStaticShape(getTensorType(filters).getShape().drop_front(2)),
+          "the kernel must have a static shape");
+  return getSpatialShape(b, filters);
 }
 
-static Value addBias(OpEmitter &b, Node &node, Value result) {
-  Value bias = node.getOptionalInput(2);
-  return bias ? b.make<AddOp>(result, b.spread(bias, b.getShape(result), 1)) : result;
+Value onnx_import::addChannelBias(OpEmitter &b, Value tensor, Value bias) {
+  return bias ? b.make<AddOp>(tensor, b.spread(bias, b.getShape(tensor), 1)) : tensor;
+}
+
+Value onnx_import::convolve(OpEmitter &b, Node &node, Value x, Value filters) {
+  Window window = readPaddedWindow(b, node, x, getKernel(b, x, filters), /*fill=*/0);
+  return b.make<ConvolutionOp>(x, filters, getWindowAttr(b, window), node.getInt("group"));
 }
 
 static Value importConv(OpEmitter &b, Node &node) {
-  WindowAttr window = getWindowAttr(b, readPaddedWindow(b, node, getKernel(node)));
-  return addBias(
-      b, node,
-      b.make<ConvolutionOp>(node.getInput(0), node.getInput(1), window, node.getInt("group")));
+  return addChannelBias(b, convolve(b, node, node.getInput(0), node.getInput(1)),
+                        node.getOptionalInput(2));
 }
 
 static Value importConvTranspose(OpEmitter &b, Node &node) {
-  SmallVector<SpatialAxis> window = readWindow(b, node, getKernel(node));
+  Value x = node.getInput(0), filters = node.getInput(1);
+  SymbolicShape kernel = getKernel(b, x, filters);
+  Window window = readWindow(node, getSpatialShape(b, x), kernel);
   SmallVector<int64_t> extras = getList(node, "output_padding", window.size(), 0);
   SmallVector<int64_t> requested = getList(node, "output_shape", window.size(), 0);
-  Value x = node.getInput(0), filters = node.getInput(1);
   int64_t groups = node.getInt("group");
 
   SymbolicShape shape{b.getShape(x)[0], b.getShape(filters)[1] * groups};
   for (auto [axis, extra, requestedSize] : llvm::zip_equal(window, extras, requested)) {
     WindowAxis &movement = axis.movement;
     // Without padding, the result is this much larger than size * stride.
-    int64_t surplus = axis.getSpan() + extra - movement.stride;
+    int64_t surplus = getStaticSpan(axis) + extra - movement.stride;
     if (node.has("output_shape"))
       sharePadding(node,
                    getStaticInputSize(axis, "output_shape") * movement.stride + surplus -
@@ -133,9 +137,9 @@ static Value importConvTranspose(OpEmitter &b, Node &node) {
     movement.padAbove -= extra;
   }
   auto [constants, values] = b.getMixedSizes(shape);
-  return addBias(b, node,
-                 b.make<ConvolutionBackpropDataOp>(filters, x, values, constants,
-                                                   getWindowAttr(b, window), groups));
+  Value y = b.make<ConvolutionBackpropDataOp>(filters, x, values, constants,
+                                              getWindowAttr(b, window), groups);
+  return addChannelBias(b, y, node.getOptionalInput(2));
 }
 
 //===----------------------------------------------------------------------===//
@@ -143,12 +147,13 @@ static Value importConvTranspose(OpEmitter &b, Node &node) {
 //===----------------------------------------------------------------------===//
 
 /// The window of a pool over all axes, as ng has it.
-static SmallVector<SpatialAxis> readPoolWindow(OpEmitter &b, Node &node) {
-  size_t rank = node.getInts("kernel_shape").size();
-  SmallVector<SpatialAxis> window =
-      readPaddedWindow(b, node, getList(node, "kernel_shape", rank, 1));
-  SymbolicShape shape = b.getShape(node.getInput(0));
-  window.insert(window.begin(), {{shape[0], 1}, {shape[1], 1}});
+static Window readPoolWindow(OpEmitter &b, Node &node, Value &x, std::optional<double> fill) {
+  SmallVector<int64_t> kernel =
+      getList(node, "kernel_shape", node.getInts("kernel_shape").size(), 1);
+  Window window =
+      readPaddedWindow(b, node, x, getAffineConstantExprs(kernel, b.getContext()), fill);
+  SymbolicShape shape = b.getShape(x);
+  window.insert(window.begin(), {{shape[0], b.getSize(1)}, {shape[1], b.getSize(1)}});
   return window;
 }
 
@@ -158,32 +163,51 @@ static int64_t getOverhang(Node &node, const SpatialAxis &axis) {
     return 0;
   // Round the number of windows up, but let none start in the padding.
   const WindowAxis &movement = axis.movement;
-  int64_t overhang = std::min(movement.stride - 1, axis.getSpan() - 1 - movement.padAbove);
+  int64_t overhang = std::min(movement.stride - 1, getStaticSpan(axis) - 1 - movement.padAbove);
   if (std::optional<int64_t> size = getStaticSize(axis.inputSize)) {
-    int64_t travel = *size + movement.padBelow + movement.padAbove + overhang - axis.getSpan();
+    int64_t travel = *size + movement.padBelow + movement.padAbove + overhang - getStaticSpan(axis);
     overhang -= travel % movement.stride;
   }
   return std::max<int64_t>(overhang, 0);
 }
 
 static SmallVector<int64_t> getKernelSizes(ArrayRef<SpatialAxis> window) {
-  return llvm::map_to_vector(window, std::mem_fn(&SpatialAxis::kernelSize));
+  return llvm::map_to_vector(
+      window, [](const SpatialAxis &axis) { return *getStaticSize(axis.kernelSize); });
 }
 
-static Value importMaxPool(OpEmitter &b, Node &node) {
-  SmallVector<SpatialAxis> window = readPoolWindow(b, node);
+static Window addOverhangs(Node &node, Window window) {
   for (SpatialAxis &axis : window)
     axis.movement.padAbove += getOverhang(node, axis);
-  return b.make<MaxPoolOp>(node.getInput(0), getKernelSizes(window), getWindowAttr(b, window));
+  return window;
+}
+
+static Values importMaxPool(OpEmitter &b, Node &node) {
+  Value x = node.getInput(0, /*minRank=*/3);
+  bool locates = node.getOutputCount() > 1;
+  std::optional<double> fill = locates ? std::nullopt : std::optional(-INFINITY);
+  Window window = addOverhangs(node, readPoolWindow(b, node, x, fill));
+  Value maxima = b.make<MaxPoolOp>(x, getKernelSizes(window), getWindowAttr(b, window));
+  return {maxima,
+          locates ? locateMaxima(b, node, ArrayRef(window).drop_front(2), maxima) : nullptr};
+}
+
+static Value importLpPool(OpEmitter &b, Node &node) {
+  Value x = widen(b, node.getInput(0, /*minRank=*/3));
+  Window window = addOverhangs(node, readPoolWindow(b, node, x, /*fill=*/0));
+  Value y = norm(b, x, node.getCount("p"), [&](Value terms) {
+    return b.make<SumPoolOp>(terms, getKernelSizes(window), getWindowAttr(b, window));
+  });
+  return b.convert(y, getElementType(node.getInput(0)));
 }
 
 static Value importAveragePool(OpEmitter &b, Node &node) {
-  Value x = node.getInput(0);
-  SmallVector<SpatialAxis> window = readPoolWindow(b, node);
+  Value x = node.getInput(0, /*minRank=*/3);
+  bool includePadding = node.getInt("count_include_pad");
+  Window window = readPoolWindow(b, node, x, includePadding ? std::optional(0.0) : std::nullopt);
   auto overhangs =
       llvm::map_to_vector(window, [&](const SpatialAxis &axis) { return getOverhang(node, axis); });
   SmallVector<int64_t> none(window.size(), 0);
-  bool includePadding = node.getInt("count_include_pad");
   if (includePadding && overhangs != none) {
     // The declared padding counts and the overhang does not, so the former becomes data.
     SmallVector<int64_t> below, above;
@@ -204,6 +228,7 @@ ArrayRef<OpEntry> onnx_import::getWindowOps() {
       {"AveragePool", importAveragePool},
       {"Conv", importConv},
       {"ConvTranspose", importConvTranspose},
+      {"LpPool", importLpPool},
       {"MaxPool", importMaxPool},
   };
   return ops;
