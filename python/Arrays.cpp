@@ -12,6 +12,8 @@
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include <cstring>
+
 using namespace ngdialect;
 namespace nb = nanobind;
 
@@ -62,6 +64,13 @@ std::optional<NgTensor> ngdialect::viewArray(nb::handle value) {
   if (!type)
     return std::nullopt;
   return NgTensor{*type, size_t(PyArray_NDIM(array)), PyArray_DIMS(array), PyArray_DATA(array)};
+}
+
+nb::object ngdialect::copyToArray(const NgTensor &tensor) {
+  auto *dtype = reinterpret_cast<PyArray_Descr *>(getDtype(tensor.type).release().ptr());
+  nb::object array = stealOrRaise(PyArray_Empty(tensor.rank, tensor.shape, dtype, /*fortran=*/0));
+  std::memcpy(PyArray_DATA(asArray(array)), tensor.data, PyArray_NBYTES(asArray(array)));
+  return array;
 }
 
 void *ResultMemory::allocate(size_t byteCount) {

@@ -25,6 +25,8 @@ nanobind::object toDenseArray(nanobind::handle value);
 /// Views the result of toDenseArray, unless no model takes its element type.
 std::optional<NgTensor> viewArray(nanobind::handle array);
 
+nanobind::object copyToArray(const NgTensor &tensor);
+
 /// Memory for a result, which can be allocated without the GIL.
 class ResultMemory {
 public:

@@ -8,7 +8,8 @@ set(package ${PROJECT_BINARY_DIR}/python/ngdialect)
 nanobind_add_module(NgPython STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ngdialect
   Arrays.cpp
   CallableModel.cpp
-  Module.cpp)
+  Module.cpp
+  Session.cpp)
 set_target_properties(NgPython PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(NgPython PRIVATE NgDriver Python::NumPy)
 

@@ -3,10 +3,7 @@
 #ifndef NGDIALECT_PYTHON_CALLABLEMODEL_H
 #define NGDIALECT_PYTHON_CALLABLEMODEL_H
 
-#include "Arrays.h"
-#include "ngdialect/Driver/Model.h"
-
-#include <vector>
+#include "Session.h"
 
 namespace ngdialect {
 
@@ -17,29 +14,16 @@ public:
   CallableModel(const CallableModel &) = delete;
 
   const Model &getModel() const { return model; }
+  std::unique_ptr<Session> startSession() const { return std::make_unique<Session>(model, poison); }
 
   /// Releases the GIL while the model runs.
   nanobind::list call(const nanobind::tuple &positional, const nanobind::dict &named);
 
 private:
-  /// What one call needs for itself.
-  struct Caller {
-    Caller(const Model &model, bool poison);
-
-    std::vector<ResultMemory> results;
-    Context context;
-  };
-
-  using Arguments = llvm::SmallVector<nanobind::object, 8>;
-
-  /// Puts the arguments in the order of the model's inputs, leaving null where one is missing.
-  Arguments arrangeArguments(const nanobind::tuple &positional, const nanobind::dict &named) const;
-  std::unique_ptr<Caller> takeCaller();
-
   Model model;
   bool poison;
   /// As many as have ever run at once. The GIL guards the list.
-  std::vector<std::unique_ptr<Caller>> idleCallers;
+  std::vector<std::unique_ptr<Session>> idleSessions;
 };
 
 } // namespace ngdialect

@@ -36,9 +36,9 @@ static void bindConstants(ModelSource &source, Constants &constants) {
 
 static std::unique_ptr<CallableModel>
 load(std::string path, std::optional<nb::bytes> data, std::string backend, size_t threads,
-     const InputShapes &inputShapes, Constants constants, std::string cpu, std::string math,
-     std::string cpuKernels, std::vector<std::string> disabledPatterns, bool foldConstants,
-     bool poison) {
+     const InputShapes &inputShapes, Constants constants, std::vector<std::string> states,
+     std::string cpu, std::string math, std::string cpuKernels,
+     std::vector<std::string> disabledPatterns, bool foldConstants, bool poison) {
   ModelSource source = {std::move(path)};
   if (data)
     source.data.emplace(data->c_str(), data->size());
@@ -47,6 +47,7 @@ load(std::string path, std::optional<nb::bytes> data, std::string backend, size_
                             .cpu = std::move(cpu),
                             .math = std::move(math),
                             .cpuKernels = std::move(cpuKernels),
+                            .states = std::move(states),
                             .disabledPatterns = std::move(disabledPatterns),
                             .foldConstants = foldConstants};
   for (const auto &[input, shape] : inputShapes)
@@ -71,14 +72,32 @@ static nb::list describe(llvm::ArrayRef<NgTensorInfo> infos) {
   return descriptions;
 }
 
+static nb::dict getMetadata(const CallableModel &self) {
+  nb::dict metadata;
+  for (auto [key, value] : self.getModel().getMetadata())
+    metadata[key] = value;
+  return metadata;
+}
+
 NB_MODULE(_native, module) {
   importNumPy();
   module.attr("__version__") = NG_VERSION;
   nb::exception<Exception>(module, "Error").attr("__module__") = "ngdialect";
 
+  nb::class_<Session>(module, "Session", "Calls of a model, with its state in between.")
+      .def("__call__", [](Session &self, const nb::args &positional,
+                          const nb::kwargs &named) { return self.call(positional, named); })
+      .def("get_state", &Session::getState, "Copies of the states, by their inputs' names.")
+      .def("set_state", &Session::setState, "Replaces some of the states.")
+      .def("reset", &Session::reset, "Makes the states as they were at the start.");
+
   nb::class_<CallableModel>(module, "Model", "A compiled model. Call it like a function.")
       .def("__call__", [](CallableModel &self, const nb::args &positional,
                           const nb::kwargs &named) { return self.call(positional, named); })
+      .def("start_session", &CallableModel::startSession, "Starts calls that share a state.")
+      .def_prop_ro("metadata", getMetadata)
+      .def_prop_ro("states",
+                   [](CallableModel &self) { return describe(self.getModel().getStates()); })
       .def_prop_ro("inputs",
                    [](CallableModel &self) { return describe(self.getModel().getInputs()); })
       .def_prop_ro("outputs",
@@ -89,6 +108,6 @@ NB_MODULE(_native, module) {
 
   using namespace nb::literals;
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
-             "constants"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "disabled_patterns"_a,
+             "constants"_a, "states"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "disabled_patterns"_a,
              "fold_constants"_a, "poison"_a);
 }

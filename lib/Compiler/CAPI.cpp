@@ -81,6 +81,7 @@ bool ngCompile(const NgCompileRequest *request, NgErrorSink *errors) {
       .math = request->math,
       .cpuKernels = request->cpuKernels,
       .inputShapes = {request->inputShapes, request->inputShapes + request->inputShapeCount},
+      .states = {request->states, request->states + request->stateCount},
       .disabledPatterns = {request->disabledPatterns,
                            request->disabledPatterns + request->disabledPatternCount},
       .foldConstants = request->foldConstants,

@@ -9,6 +9,7 @@
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Runtime/ArtifactFormat.h"
 #include "ngdialect/Support/ReplaceFile.h"
+#include "ngdialect/Transforms/TieStates.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -32,7 +33,7 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
 
   PassManager pm(module.getContext());
   buildPreparationPipeline(pm, options);
-  if (failed(pm.run(module)))
+  if (failed(pm.run(module)) || failed(tieStates(*entry, options.states)))
     return failure();
 
   Artifact artifact;

@@ -6,6 +6,7 @@
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Dialect/SymbolicShapes.h"
+#include "ngdialect/Transforms/TieStates.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -63,16 +64,26 @@ void ng::describeSignature(func::FuncOp function, json::Object &metadata) {
                         {"shape", std::move(shape)}};
   };
 
-  json::Array inputs, outputs;
+  json::Array inputs, outputs, states;
   for (BlockArgument input : function.getArguments()) {
     json::Object description = describe(input, getInputName(function, input.getArgNumber()));
     if (isa<IntegerType>(getElementType(input)))
       if (std::optional<int64_t> bound = findIndexBound(input))
         description["bound"] = *bound;
     inputs.push_back(std::move(description));
+    if (Attribute state = function.getArgAttr(input.getArgNumber(), kStateAttr))
+      states.push_back(getGrowingAxis(state));
   }
   for (OpOperand &output : function.front().getTerminator()->getOpOperands())
     outputs.push_back(describe(output.get(), getOutputName(function, output.getOperandNumber())));
   metadata["inputs"] = std::move(inputs);
   metadata["outputs"] = std::move(outputs);
+  metadata["states"] = std::move(states);
+
+  json::Object properties;
+  if (auto entries = function->getParentOp()->getAttrOfType<DictionaryAttr>(kMetadataAttr))
+    for (NamedAttribute entry : entries)
+      if (auto text = dyn_cast<StringAttr>(entry.getValue()))
+        properties[json::fixUTF8(entry.getName())] = toText(text);
+  metadata["properties"] = std::move(properties);
 }

@@ -2,6 +2,8 @@
 
 #include "ngdialect/Dialect/NgDialect.h"
 
+#include "ngdialect/Dialect/Model.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -30,6 +32,11 @@ static LogicalResult verifySignatureAttribute(Operation *op, Type type, NamedAtt
   if (name == NgDialect::kNameAttr) {
     if (!isa<StringAttr>(attribute.getValue()))
       return op->emitError() << "'" << name << "' must be a string";
+    return success();
+  }
+  if (name == kStateAttr) {
+    if (!isa<UnitAttr, IntegerAttr>(attribute.getValue()))
+      return op->emitError() << "'" << name << "' must be an axis, or have no value";
     return success();
   }
   if (name != NgDialect::kDimsAttr)

@@ -56,6 +56,7 @@ static SmallVector<const char *> toCStrings(ArrayRef<std::string> strings) {
 Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &options,
                                const std::string &outputPath) {
   SmallVector<const char *> inputShapes = toCStrings(options.inputShapes);
+  SmallVector<const char *> states = toCStrings(options.states);
   SmallVector<const char *> disabledPatterns = toCStrings(options.disabledPatterns);
   return callCompiler<decltype(ngCompile)>(
       source, "ngCompile", [&](auto compile, const NgModelSource &view, NgErrorSink *errors) {
@@ -67,6 +68,8 @@ Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &
                                     .cpuKernels = options.cpuKernels.c_str(),
                                     .inputShapes = inputShapes.data(),
                                     .inputShapeCount = inputShapes.size(),
+                                    .states = states.data(),
+                                    .stateCount = states.size(),
                                     .disabledPatterns = disabledPatterns.data(),
                                     .disabledPatternCount = disabledPatterns.size(),
                                     .printRemarks = options.printRemarks,
@@ -102,7 +105,7 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
     return Model::load(source.path, source.path, threadCount);
 
   // Naming every member makes a new option fail to compile until it is part of the key.
-  const auto &[backend, cpu, math, cpuKernels, inputShapes, disabledPatterns, printRemarks,
+  const auto &[backend, cpu, math, cpuKernels, inputShapes, states, disabledPatterns, printRemarks,
                foldConstants, exposeNodes] = options;
   std::string host = describeHostCpu();
   auto build = [&](const std::string &path) { return compileToFile(source, options, path); };
@@ -113,8 +116,8 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
                            .files = {getCompilerPath()},
                            .build = build};
   // Each list starts with its name, so that no entry can pass for one of another list.
-  for (auto [name, list] :
-       {std::pair("shapes", &inputShapes), std::pair("patterns", &disabledPatterns)}) {
+  for (auto [name, list] : {std::pair("shapes", &inputShapes), std::pair("states", &states),
+                            std::pair("patterns", &disabledPatterns)}) {
     recipe.settings.emplace_back(name);
     append_range(recipe.settings, *list);
   }

@@ -82,6 +82,11 @@ public:
       artifact.inputs.push_back(readTensor(input));
     for (const json &output : getArray(metadata, "outputs"))
       artifact.outputs.push_back(readTensor(output));
+    if (metadata.contains("states"))
+      readStates(getArray(metadata, "states"), getArray(metadata, "inputs"));
+    if (metadata.contains("properties"))
+      for (const auto &[key, value] : metadata["properties"].get_ref<const json::object_t &>())
+        artifact.properties.push_back({keep(key), keep(value)});
     if (metadata.contains("steps"))
       readSteps(getArray(metadata, "steps"));
     if (metadata.contains("sources"))
@@ -113,6 +118,23 @@ private:
             .shape = shape.data(),
             .dimensionNames = names.data(),
             .bound = tensor.value("bound", int64_t(0))};
+  }
+
+  void readStates(const json::array_t &axes, const json::array_t &inputs) {
+    if (axes.size() > std::min(inputs.size(), artifact.outputs.size()))
+      throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: it has too many states");
+    for (size_t input = inputs.size() - axes.size(); const json &axis : axes) {
+      json tensor = inputs[input++];
+      json &shape = tensor.at("shape");
+      std::optional<size_t> &growingAxis = artifact.growingAxes.emplace_back();
+      if (!axis.is_null()) {
+        growingAxis = axis.get<size_t>();
+        if (*growingAxis >= shape.size())
+          throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: bad axis ", axis);
+        std::rotate(shape.begin(), shape.begin() + 1, shape.begin() + *growingAxis + 1);
+      }
+      artifact.states.push_back(readTensor(tensor));
+    }
   }
 
   void readSteps(const json::array_t &steps) {

@@ -30,8 +30,13 @@ public:
   std::span<const char> weights;
   const char *backend = nullptr;
   std::optional<std::string> engine;
+  /// As the host program sees them, so the last of each are the states.
   std::vector<NgTensorInfo> inputs;
   std::vector<NgTensorInfo> outputs;
+  /// As the user sees them.
+  std::vector<NgTensorInfo> states;
+  std::vector<std::optional<size_t>> growingAxes;
+  std::vector<NgProperty> properties;
   std::vector<NgStepInfo> steps;
   std::vector<LibrarySteps> libraries;
   std::vector<const char *> sources;

@@ -6,6 +6,7 @@ add_library(NgRuntimeObjects OBJECT
   Artifact.cpp
   Builtin.cpp
   Context.cpp
+  KeptTensor.cpp
   Model.cpp
   Processor.cpp
   Runtime.cpp

@@ -12,21 +12,6 @@
 
 using namespace ngdialect;
 
-char *Buffer::reserve(size_t byteCount, size_t keptCount) {
-  if (byteCount <= capacity)
-    return memory.get();
-  // Releasing first keeps the peak down. What is kept is being appended to, and doubling it keeps
-  // the total of all copies linear.
-  if (keptCount == 0)
-    memory.reset();
-  byteCount = std::max(byteCount, 2 * keptCount);
-  sys::Memory old = std::exchange(memory, sys::allocate(byteCount));
-  capacity = memory ? byteCount : 0;
-  if (memory && old)
-    std::memcpy(memory.get(), old.get(), keptCount);
-  return memory.get();
-}
-
 template <auto Method, typename Result, typename... Arguments>
 Result NgContext::serve(NgCall *call, Arguments... arguments) noexcept {
   auto *context = static_cast<NgContext *>(call);
@@ -57,6 +42,8 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
   }
   // Pages that no kernel touches take no memory.
   scratch = sys::allocate(getScratchByteCount());
+  for (size_t state = 0; state < model.info.stateCount; ++state)
+    states.emplace_back(model.info.states[state], model.artifact.growingAxes[state]);
   for (const auto &[library, plan] : model.plans) {
     ErrorMessage error;
     if (!libraryStates.emplace_back(library->createState(plan.get(), &error),
@@ -76,12 +63,10 @@ static bool conforms(const NgTensor &tensor, const NgTensorInfo &info) {
          });
 }
 
-void NgContext::bindInput(size_t input, const NgTensor &tensor) {
-  if (input >= bindings.size())
-    throw Failure(NG_INVALID_ARGUMENT, "no input ", input, ": the model has ", bindings.size());
-  const NgTensorInfo &info = model.info.inputs[input];
+/// Returns the tensor's data, which is not null even if it is empty.
+static const void *checkTensor(const NgTensor &tensor, const NgTensorInfo &info, const char *role) {
   auto refuse = [&](const auto &...reason) {
-    throw Failure(NG_INVALID_ARGUMENT, "input '", info.name, "' ", reason...);
+    throw Failure(NG_INVALID_ARGUMENT, role, " '", info.name, "' ", reason...);
   };
   if (size_t(tensor.type) >= kElementTraits.size())
     refuse("has an unknown element type");
@@ -95,8 +80,41 @@ void NgContext::bindInput(size_t input, const NgTensor &tensor) {
     refuse("has no data");
   if (uintptr_t(data) & (kElementTraits[info.type].size - 1))
     refuse("is not aligned to the size of its elements");
-  bindings[input].data = data;
+  return data;
+}
+
+void NgContext::bind(size_t input, const NgTensor &tensor) {
+  bindings[input].data = checkTensor(tensor, model.artifact.inputs[input], "input");
   std::ranges::copy(getShape(tensor), inputShapes[input].begin());
+}
+
+void NgContext::bindInput(size_t input, const NgTensor &tensor) {
+  if (size_t count = model.info.inputCount; input >= count)
+    throw Failure(NG_INVALID_ARGUMENT, "no input ", input, ": the model has ", count);
+  bind(input, tensor);
+}
+
+KeptTensor &NgContext::findState(size_t state) {
+  if (state >= states.size())
+    throw Failure(NG_INVALID_ARGUMENT, "no state ", state, ": the model has ", states.size());
+  return states[state];
+}
+
+void NgContext::setState(size_t state, const NgTensor &value) {
+  KeptTensor &kept = findState(state);
+  checkTensor(value, model.info.states[state], "state");
+  kept.set(value);
+}
+
+void NgContext::resetStates() { std::ranges::for_each(states, &KeptTensor::reset); }
+
+void NgContext::bindStates() {
+  size_t first = model.info.inputCount;
+  for (auto [given, kept] : model.equalDimensions)
+    if (given.input < first && kept.input >= first)
+      states[kept.input - first].adoptSize(kept.axis, inputShapes[given.input][given.axis]);
+  for (size_t state = 0; state < states.size(); ++state)
+    bind(first + state, states[state].getStored());
 }
 
 void NgContext::checkBindings() const {
@@ -117,6 +135,7 @@ void NgContext::checkBindings() const {
 }
 
 void NgContext::run() {
+  bindStates();
   checkBindings();
   profile.clear();
   prepareMemory(scratch.get(), getScratchByteCount());
@@ -124,6 +143,8 @@ void NgContext::run() {
   ++index;
   if (failure)
     std::rethrow_exception(std::exchange(failure, nullptr));
+  for (size_t state = 0; state < states.size(); ++state)
+    states[state].advance(outputs[model.info.outputCount + state]);
 }
 
 //===----------------------------------------------------------------------===//
@@ -170,6 +191,11 @@ void *NgContext::provideOutput(int64_t output, const int64_t *shape) {
     throw Failure(NG_RUN_FAILED, "output '", model.info.outputs[output].name, "' cannot be ",
                   formatType(tensor));
   size_t size = std::max<size_t>(*byteCount, 1);
+  if (size_t(output) >= model.info.outputCount) {
+    auto [memory, keptCount] = states[output - model.info.outputCount].provideNext(*byteCount);
+    tensor.data = memory;
+    return prepareMemory(memory, *byteCount, keptCount);
+  }
   void *memory = options.allocateOutput ? options.allocateOutput(options.allocator, output, size)
                                         : findUnboundBuffer(storage.buffers).reserve(size);
   tensor.data = memory;

@@ -4,32 +4,18 @@
 #define NGDIALECT_LIB_RUNTIME_CONTEXT_H
 
 #include "Failure.h"
+#include "KeptTensor.h"
 #include "Model.h"
-#include "ngdialect/Runtime/TensorTypes.h"
-
-namespace ngdialect {
-
-/// Memory that only grows.
-class Buffer {
-public:
-  /// Keeps the first `keptCount` bytes. Returns null if there is no memory.
-  char *reserve(size_t byteCount, size_t keptCount = 0);
-  bool contains(const void *address) const {
-    return uintptr_t(address) - uintptr_t(memory.get()) < capacity;
-  }
-
-private:
-  sys::Memory memory;
-  size_t capacity = 0;
-};
-
-} // namespace ngdialect
 
 struct NgContext : private NgCall {
   NgContext(const NgModel &model, const NgContextOptions &options);
 
   void bindInput(size_t input, const NgTensor &tensor);
   void run();
+
+  ngdialect::KeptTensor &findState(size_t state);
+  void setState(size_t state, const NgTensor &value);
+  void resetStates();
 
   const NgTensor *getOutputs() const { return outputs.data(); }
   std::span<const NgStepRun> getProfile() const { return profile; }
@@ -53,6 +39,8 @@ private:
   bool runLibraryStep(int64_t step, const NgWord *arguments);
   void refuseInputs(const char *message, int64_t first, int64_t second);
 
+  void bind(size_t input, const NgTensor &tensor);
+  void bindStates();
   void checkBindings() const;
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
   void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
@@ -72,6 +60,7 @@ private:
   std::vector<ngdialect::Buffer> blocks;
   /// For each range of a kernel's work items.
   ngdialect::sys::Memory scratch;
+  std::vector<ngdialect::KeptTensor> states;
   /// One for each of the model's plans.
   std::vector<ngdialect::ModuleObject> libraryStates;
   std::vector<NgStepRun> profile;

@@ -49,13 +49,17 @@ NgModel::NgModel(const char *path, size_t threadCount)
       info{.backend = artifact.backend,
            .threadCount = size_t(threads.count),
            .inputs = artifact.inputs.data(),
-           .inputCount = artifact.inputs.size(),
+           .inputCount = artifact.inputs.size() - artifact.states.size(),
            .outputs = artifact.outputs.data(),
-           .outputCount = artifact.outputs.size(),
+           .outputCount = artifact.outputs.size() - artifact.states.size(),
            .steps = artifact.steps.data(),
            .stepCount = artifact.steps.size(),
            .sources = artifact.sources.data(),
-           .sourceCount = artifact.sources.size()},
+           .sourceCount = artifact.sources.size(),
+           .states = artifact.states.data(),
+           .stateCount = artifact.states.size(),
+           .metadata = artifact.properties.data(),
+           .metadataCount = artifact.properties.size()},
       equalDimensions(findEqualDimensions(artifact.inputs)), planPositions(artifact.steps.size()) {
   loadCode();
   createPlans();

@@ -55,6 +55,18 @@ NgStatus ngContextRun(NgContext *context) {
 
 const NgTensor *ngContextGetOutputs(const NgContext *context) { return context->getOutputs(); }
 
+NgStatus ngContextResetStates(NgContext *context) {
+  return guard([&] { context->resetStates(); });
+}
+
+NgStatus ngContextSetState(NgContext *context, size_t index, const NgTensor *value) {
+  return guard([&] { context->setState(index, *value); });
+}
+
+NgStatus ngContextGetState(NgContext *context, size_t index, NgTensor *value) {
+  return guard([&] { *value = context->findState(index).get(); });
+}
+
 const NgStepRun *ngContextGetProfile(const NgContext *context, size_t *count) {
   *count = context->getProfile().size();
   return context->getProfile().data();

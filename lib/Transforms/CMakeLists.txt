@@ -27,6 +27,7 @@ ng_add_component(NgTransforms
   Shapes/CheckSizes.cpp
   Shapes/RefineShapes.cpp
   Shapes/ResolveSizes.cpp
+  Shapes/TieStates.cpp
   Simplification/CollapseDims.cpp
   Simplification/EliminateNoOps.cpp
   Simplification/FoldConstants.cpp

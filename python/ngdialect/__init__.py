@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._native import Error, Model, __version__
+from ._native import Error, Model, Session, __version__
 
-__all__ = ["Error", "Model", "TensorInfo", "__version__", "compile"]
+__all__ = ["Error", "Model", "Session", "TensorInfo", "__version__", "compile"]
 
 _DYNAMIC = -1
 
@@ -32,6 +32,7 @@ def compile(
     threads: int | None = None,
     input_shapes: Mapping[str, _Shape] | Mapping[int, _Shape] | None = None,
     constants: Mapping[str, ArrayLike] | Mapping[int, ArrayLike] | None = None,
+    state: Mapping[str, str] | None = None,
     cpu: str = "native",
     math: str = "fast",
     cpu_kernels: str = "auto",
@@ -49,6 +50,8 @@ def compile(
         input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
         constants: Turns inputs into constants, by name or position, so that they fold and pack.
             They leave the signature, and positions in `input_shapes` count the inputs that remain.
+        state: For each of some inputs, the output of the previous call that it takes. Both leave
+            the signature, and the model is called through `start_session()`.
         cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
         math: "fast" allows Winograd's convolution and pair sums, and "strict" does not.
         cpu_kernels: Who runs products and convolutions: "auto", "generated" or "onednn".
@@ -74,6 +77,7 @@ def compile(
         threads or 0,
         shapes,
         bound,
+        [f"{name}={output}" for name, output in (state or {}).items()],
         cpu,
         math,
         cpu_kernels,

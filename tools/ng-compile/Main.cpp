@@ -12,6 +12,8 @@ int main(int argc, char **argv) {
   cl::opt<std::string> cpu(
       "cpu", cl::desc("The processor to compile for, such as x86-64-v3 (default: this one)"),
       cl::value_desc("name"), cl::init(CompileOptions().cpu), cl::cat(getToolCategory()));
+  cl::list<std::string> states("state", cl::desc("Feed an output to an input of the next call"),
+                               cl::value_desc("INPUT=OUTPUT"), cl::cat(getToolCategory()));
 
   return runTool(argc, argv, "Compiles a model to an .ngx file, which needs only the runtime\n",
                  [&]() -> Error {
@@ -22,6 +24,7 @@ int main(int argc, char **argv) {
                      return source.takeError();
                    CompileOptions options = flags.getOptions();
                    options.cpu = cpu;
+                   options.states = states;
                    return compileToFile(*source, options, output);
                  });
 }

@@ -22,6 +22,8 @@ struct CompileOptions {
   std::string cpuKernels = "auto";
   /// Each is `NAME=1x3x224x224`.
   SmallVector<std::string> inputShapes;
+  /// Each is `INPUT=OUTPUT`.
+  SmallVector<std::string> states;
   /// Names of the graph optimizer's patterns to leave out.
   SmallVector<std::string> disabledPatterns;
   bool foldConstants = true;

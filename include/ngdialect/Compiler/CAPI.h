@@ -46,6 +46,9 @@ typedef struct NgCompileRequest {
   /// Each is `NAME=1x3x224x224`. NAME may be an input's position, and a dimension may be `?`.
   const char *const *inputShapes;
   size_t inputShapeCount;
+  /// Each is `INPUT=OUTPUT`: an input that takes that output of the context's previous call.
+  const char *const *states;
+  size_t stateCount;
   /// Names of the graph optimizer's patterns to leave out.
   const char *const *disabledPatterns;
   size_t disabledPatternCount;

@@ -10,6 +10,10 @@ namespace mlir::ng {
 
 /// A module attribute that lists the files, besides the model's own, that it was read from.
 constexpr StringLiteral kSourcesAttr = "ng.sources";
+/// A module attribute: a dictionary of strings that say what the model is and where it comes from.
+constexpr StringLiteral kMetadataAttr = "ng.metadata";
+/// An attribute of arguments and results; see tieStates.
+constexpr StringLiteral kStateAttr = "ng.state";
 
 /// The function that running the model calls: `@main`, or else the only public one. Reports an
 /// error if there is none.

@@ -38,6 +38,7 @@ struct CompileOptions {
   std::string math = "fast";
   std::string cpuKernels = "auto";
   std::vector<std::string> inputShapes;
+  std::vector<std::string> states;
   std::vector<std::string> disabledPatterns;
   bool printRemarks = false;
   bool foldConstants = true;

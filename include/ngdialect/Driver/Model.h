@@ -28,6 +28,8 @@ public:
   size_t getThreadCount() const { return info->threadCount; }
   llvm::ArrayRef<NgTensorInfo> getInputs() const { return {info->inputs, info->inputCount}; }
   llvm::ArrayRef<NgTensorInfo> getOutputs() const { return {info->outputs, info->outputCount}; }
+  llvm::ArrayRef<NgTensorInfo> getStates() const { return {info->states, info->stateCount}; }
+  llvm::ArrayRef<NgProperty> getMetadata() const { return {info->metadata, info->metadataCount}; }
   llvm::ArrayRef<NgStepInfo> getSteps() const { return {info->steps, info->stepCount}; }
   llvm::ArrayRef<const char *> getSources() const { return {info->sources, info->sourceCount}; }
 
@@ -56,6 +58,14 @@ public:
     return check(ngContextBindInput(handle.get(), index, &tensor));
   }
   llvm::Error run() { return check(ngContextRun(handle.get())); }
+
+  llvm::Error setState(size_t index, const NgTensor &value) {
+    return check(ngContextSetState(handle.get(), index, &value));
+  }
+  llvm::Error getState(size_t index, NgTensor &value) {
+    return check(ngContextGetState(handle.get(), index, &value));
+  }
+  llvm::Error resetStates() { return check(ngContextResetStates(handle.get())); }
 
   /// Valid until the next call.
   llvm::ArrayRef<NgTensor> getOutputs() const {

@@ -12,6 +12,9 @@
 //                f64. A dimension is a size, null if it is dynamic, or the name of a dynamic size,
 //                which is the same wherever it appears. An integer input that is used as an index
 //                also has `bound`, one more than its largest valid value.
+//   states       One entry for each of the last inputs and outputs, which are tied in order: null,
+//                or for a growing state, where its first axis stands for the user.
+//   properties   {key: text}, what the model says about itself.
 //   steps        [{name, kind}], one for each launch in the host program: the model's own name for
 //                the node, and what runs. A library call also has `library` and `description`.
 //   sources      The files other than the model's own that were read to compile it.

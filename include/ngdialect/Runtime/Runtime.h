@@ -94,6 +94,11 @@ typedef struct NgStepInfo {
   uint64_t flops, bytes;
 } NgStepInfo;
 
+typedef struct NgProperty {
+  const char *key;
+  const char *value;
+} NgProperty;
+
 typedef struct NgModelInfo {
   const char *backend;
   size_t threadCount;
@@ -106,6 +111,12 @@ typedef struct NgModelInfo {
   /// The files other than the model's own that were read to compile it.
   const char *const *sources;
   size_t sourceCount;
+  /// The inputs that take an output of the context's previous call. Neither is listed above.
+  const NgTensorInfo *states;
+  size_t stateCount;
+  /// What the model says about itself, such as its `producer_name`, in the order of the keys.
+  const NgProperty *metadata;
+  size_t metadataCount;
 } NgModelInfo;
 
 #define NG_MAX_THREADS 1024
@@ -169,6 +180,16 @@ NG_API NgStatus ngContextRun(NgContext *context);
 /// Returns one tensor for each output of the latest call, valid until the next call. Their data
 /// may be bound as an input, and then stays intact for as long as it is bound.
 NG_API const NgTensor *ngContextGetOutputs(const NgContext *context);
+
+/// Makes all states zeros, as in a new context. An axis that calls append to is empty. Any other
+/// dynamic size is that of the same name in the next call's inputs, or else 1.
+NG_API NgStatus ngContextResetStates(NgContext *context);
+
+/// Copies `value` into a state. A call that fails leaves the states as they were.
+NG_API NgStatus ngContextSetState(NgContext *context, size_t index, const NgTensor *value);
+
+/// Gives a copy of a state, which is valid until that state is asked for again.
+NG_API NgStatus ngContextGetState(NgContext *context, size_t index, NgTensor *value);
 
 /// Returns the runs of the last call in their order. There are none unless the context profiles.
 NG_API const NgStepRun *ngContextGetProfile(const NgContext *context, size_t *count);

@@ -60,7 +60,8 @@ void splitConcats(Operation *root);
 
 bool isSplatConstant(Operation *op);
 
-/// Whether `op` adds to the end of a tensor that an `scf.while` carries, which can grow in place.
+/// Whether `op` adds to the end of a tensor that can grow in place: a growing state, or one that
+/// an `scf.while` carries.
 bool isAppend(ConcatOp op);
 
 /// Whether a slice is one range of its input, and so needs no kernel.

@@ -199,8 +199,13 @@ void HostLowering::lower(Operation *op) {
       })
       .Case([&](host::ViewOp op) { result = addBytes(op->getOperand(0), toWord(op.getOffset())); })
       .Case([&](host::CopyOp op) {
-        LLVM::MemcpyOp::create(b, op->getOperand(1), op->getOperand(0), toWord(op.getSize()),
-                               /*isVolatile=*/false);
+        Value source = op->getOperand(0), target = op->getOperand(1), size = toWord(op.getSize());
+        // Only a state's input can also be an output, and then its size is dynamic.
+        if (!getConstantIntValue(op.getSize())) {
+          Value isSame = b.make<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, source, target);
+          size = b.make<LLVM::SelectOp>(isSame, constant(0), size);
+        }
+        LLVM::MemcpyOp::create(b, target, source, size, /*isVolatile=*/false);
       })
       .Case(
           [&](host::LoadOp op) { result = b.make<LLVM::LoadOp>(op.getType(), op->getOperand(0)); })

@@ -19,6 +19,7 @@
 #include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Dialect/SymbolicShapes.h"
 #include "ngdialect/Dialect/Work.h"
+#include "ngdialect/Transforms/TieStates.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -98,7 +99,7 @@ private:
   void convert(tensor::ExtractOp op);
   void convert(tensor::FromElementsOp op);
   void convert(func::ReturnOp op);
-  bool canBecomeOutput(Value tensor, Value buffer);
+  bool canBecomeOutput(OpOperand &result, Value buffer);
   void chooseResultBuffers(FusionOp fusion);
   void launchKernel(FusionOp fusion);
   void callLibrary(FusionOp fusion);
@@ -505,7 +506,13 @@ void HostProgramBuilder::convert(tensor::FromElementsOp op) {
 }
 
 /// Whether a result can be computed in the caller's memory, in place of `buffer`.
-bool HostProgramBuilder::canBecomeOutput(Value tensor, Value buffer) {
+bool HostProgramBuilder::canBecomeOutput(OpOperand &result, Value buffer) {
+  Value tensor = result.get();
+  // A growing state's output starts with its input, so it cannot serve as scratch memory.
+  if (auto concat = tensor.getDefiningOp<ConcatOp>();
+      getGrowingAxis(model.getResultAttr(result.getOperandNumber(), kStateAttr)) &&
+      !(concat && isAppend(concat)))
+    return false;
   // A reshape to another size is rejected only after the buffer has been written.
   auto alloc = buffer.getDefiningOp<host::AllocOp>();
   if (!alloc || allocatedBytes.lookup(buffer) != countBytes(tensor))
@@ -530,7 +537,7 @@ void HostProgramBuilder::convert(func::ReturnOp op) {
   llvm::MapVector<Value, Value> outputs;
   for (OpOperand &result : op->getOpOperands()) {
     Value buffer = getBuffer(result.get());
-    if (outputs.contains(buffer) || !canBecomeOutput(result.get(), buffer)) {
+    if (outputs.contains(buffer) || !canBecomeOutput(result, buffer)) {
       host::CopyOp::create(b, buffer, getOutput(result), getByteCount(result.get()));
       continue;
     }

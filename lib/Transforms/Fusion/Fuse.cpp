@@ -9,9 +9,11 @@
 
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Transforms/Fusion.h"
 #include "ngdialect/Transforms/Passes.h"
 #include "ngdialect/Transforms/Patterns.h"
+#include "ngdialect/Transforms/TieStates.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -240,7 +242,13 @@ Group::Group(Operation *root, const DenseMap<Operation *, int64_t> &order)
 
 bool ng::isAppend(ConcatOp op) {
   auto first = dyn_cast<BlockArgument>(op.getInputs().front());
-  return first && op.getAxis() == 0 && isa<scf::WhileOp>(first.getOwner()->getParentOp());
+  if (!first || op.getAxis() != 0)
+    return false;
+  Operation *owner = first.getOwner()->getParentOp();
+  auto function = dyn_cast<func::FuncOp>(owner);
+  return function
+             ? getGrowingAxis(function.getArgAttr(first.getArgNumber(), kStateAttr)).has_value()
+             : isa<scf::WhileOp>(owner);
 }
 
 /// Whether each input has a range of the result's buffer to itself, and so can be a view of it.

@@ -100,7 +100,7 @@ def Host_ViewOp : Host_Op<"view", [Pure]> {
 }
 
 def Host_CopyOp : Host_Op<"copy"> {
-  let summary = "Copies between buffers that do not overlap";
+  let summary = "Copies between buffers that do not overlap, or does nothing if they are the same";
   let arguments = (ins Arg<Host_Buffer, "", [MemRead]>:$source,
     Arg<Host_Buffer, "", [MemWrite]>:$target, Index:$size);
   let assemblyFormat = "$size `from` $source `to` $target attr-dict";
