@@ -5,6 +5,7 @@ machine's speed meets all of them alike. The exit status is 1 if a model fails o
 """
 
 import argparse
+import glob
 import json
 import os
 import platform
@@ -63,7 +64,7 @@ class Comparison:
     @property
     def ratio(self) -> float:
         """How many times as fast the product is as the faster peer."""
-        fastest = min(self.runtimes[peer].median_seconds for peer in PEERS)
+        fastest = min(self.runtimes[peer].median_seconds for peer in PEERS if peer in self.runtimes)
         return fastest / self.runtimes[PRODUCT].median_seconds
 
 
@@ -78,6 +79,7 @@ class Worker:
         python = sys.executable if runtime == PRODUCT else options.peer_python
         cache = scratch / runtime
         arguments = [runtime, model, inputs, self.outputs, cache, options.threads]
+        arguments += sorted(model.parent.glob(f"{glob.escape(model.stem)}.*.npz"))
         self.process = subprocess.Popen(
             [python, FOLDER / "worker.py", *map(str, arguments)],
             stdin=subprocess.PIPE,
@@ -118,12 +120,25 @@ class Worker:
         return peak_bytes
 
 
-def get_relative_error(outputs: Path, reference: Path) -> float:
+def align_detections(outputs: list[Any], reference: list[Any]) -> None:
+    """Puts each image's boxes, scores and labels in the reference's order.
+
+    Rounding decides the order of detections whose scores are nearly equal.
+    """
+    for start in range(0, len(outputs), 3):
+        found, wanted = (np.column_stack(each[start : start + 3]) for each in (outputs, reference))
+        if len(found) == len(wanted) > 0:
+            nearest = np.abs(wanted[:, None] - found).sum(2).argmin(1)
+            outputs[start : start + 3] = (x[nearest] for x in outputs[start : start + 3])
+
+
+def get_relative_error(model: Path, outputs: Path, reference: Path) -> float:
     """The greatest relative L2 error among the outputs."""
+    results, wanted = (list(np.load(path).values()) for path in (outputs, reference))
+    if model.stem in suite.DETECTORS:
+        align_detections(results, wanted)
     errors = []
-    for actual, expected in zip(
-        np.load(outputs).values(), np.load(reference).values(), strict=True
-    ):
+    for actual, expected in zip(results, wanted, strict=True):
         if actual.shape != expected.shape:
             return float("inf")
         expected = expected.astype(np.float64)
@@ -157,9 +172,15 @@ def compare(model: Path, options: argparse.Namespace) -> Comparison:
 
         cold = {}
         for runtime in RUNTIMES:
-            worker = start(runtime)
+            try:
+                worker = start(runtime)
+            except WorkerError as failure:
+                if runtime in (PRODUCT, REFERENCE):
+                    raise
+                print(f"bench: {model.stem}: {failure}, and is left out", file=sys.stderr)
+                continue
             cold[runtime] = worker.start, worker.finish()
-        warm = {runtime: start(runtime) for runtime in RUNTIMES}
+        warm = {runtime: start(runtime) for runtime in cold}
         for _ in range(options.rounds):
             for worker in warm.values():
                 worker.run_round()
@@ -172,7 +193,7 @@ def compare(model: Path, options: argparse.Namespace) -> Comparison:
                     warm=worker.start,
                     cold_peak_bytes=cold[runtime][1],
                     warm_peak_bytes=worker.finish(),
-                    error=get_relative_error(worker.outputs, warm[REFERENCE].outputs),
+                    error=get_relative_error(model, worker.outputs, warm[REFERENCE].outputs),
                 )
                 for runtime, worker in warm.items()
             }
@@ -184,7 +205,7 @@ def select_models(options: argparse.Namespace) -> list[Path]:
     files = [Path(pattern) for pattern in options.patterns if pattern.endswith(".onnx")]
     names = [
         name
-        for name in suite.NETWORKS
+        for name in (suite.EVERYTHING if options.all else suite.NETWORKS)
         if not options.patterns or any(pattern in name for pattern in options.patterns)
     ]
     networks = [options.models / f"{name}.onnx" for name in names]
@@ -200,7 +221,7 @@ def get_cpu_name() -> str:
     return str(names[0]) if names else platform.machine()
 
 
-ROW = "{:<22}{:<13}{:>10}{:>7}{:>9}{:>17}{:>17}{:>13}"
+ROW = "{:<35}{:<13}{:>10}{:>7}{:>9}{:>17}{:>17}{:>13}"
 HEADING = "\n".join(
     [
         ROW.format("", "", "median", "", "", "load + call, s", "load + call, s", "peak MiB"),
@@ -231,6 +252,7 @@ def parse_options() -> argparse.Namespace:
         metavar="NAME",
         help="part of a network's name, or an .onnx file, with its inputs in an .npz beside it",
     )
+    parser.add_argument("--all", action="store_true", help="add the other pretrained networks")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=7, help="turns that each runtime takes")
     parser.add_argument("--json", action="store_true", help="report as JSON")
@@ -246,7 +268,7 @@ def main() -> int:
     options = parse_options()
     models = select_models(options)
     if not models:
-        sys.exit(f"bench: no network matches; there are {', '.join(suite.NETWORKS)}")
+        sys.exit(f"bench: no network matches; with --all, there are {', '.join(suite.EVERYTHING)}")
     if not options.json:
         print(f"{get_cpu_name()}, {options.threads} threads\n\n{HEADING}", flush=True)
 

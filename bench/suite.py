@@ -22,7 +22,30 @@ SEEDED: dict[str, tuple[Any, ...]] = {
     "mlp-1": ("mlp", 1),
     "mlp-64": ("mlp", 64),
 }
+MINILM_NAME, WHISPER_NAME = "sentence-transformers/all-MiniLM-L6-v2", "openai/whisper-tiny"
 NETWORKS = SEEDED | {
-    "pretrained-resnet50": ("pretrained classifier", "microsoft/resnet-50"),
-    "pretrained-minilm": ("pretrained encoder", "sentence-transformers/all-MiniLM-L6-v2"),
+    "pretrained-resnet50": ("classifier", "microsoft/resnet-50"),
+    "pretrained-minilm": ("encoder", MINILM_NAME),
+}
+
+# The rest need --all. One whose name ends in this comes from PyTorch's newer exporter.
+DYNAMO = "-dynamo"
+PRETRAINED = {name: NETWORKS[name] for name in NETWORKS if name not in SEEDED} | {
+    "pretrained-vit": ("classifier", "google/vit-base-patch16-224"),
+    "pretrained-bert": ("encoder", "google-bert/bert-base-uncased"),
+    "pretrained-distilgpt2": ("language model", "distilbert/distilgpt2"),
+    "pretrained-whisper-encoder": ("speech encoder", WHISPER_NAME),
+    "pretrained-whisper-decoder": ("speech decoder", WHISPER_NAME),
+}
+# That exporter stops at a branch on data in torchvision's batched_nms.
+DETECTORS = {
+    "ssdlite": ("detector", "ssdlite320_mobilenet_v3_large", {}),
+    "faster-rcnn": ("detector", "fasterrcnn_resnet50_fpn", {"min_size": 320, "max_size": 640}),
+}
+EVERYTHING: dict[str, tuple[Any, ...]] = {
+    **SEEDED,
+    **PRETRAINED,
+    **{name + DYNAMO: recipe for name, recipe in PRETRAINED.items()},
+    "published-minilm": ("encoder", "Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
+    **DETECTORS,
 }
