@@ -7,12 +7,17 @@ error into a different answer. Some graphs also get NaN and infinities among the
 
 import math
 import random
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from program import Program
+from numpy.typing import NDArray
+from program import Program, Value
 
-DTYPES = {
+type Shape = Sequence[int]
+type OpBuilder = Callable[[Graph, Value], Value]
+
+DTYPES: dict[str, Any] = {
     "f32": np.float32,
     "f64": np.float64,
     "f16": np.float16,
@@ -31,44 +36,24 @@ MAX_ELEMENTS = 40_000
 SPECIAL_VALUES = [np.nan, np.inf, -np.inf, -0.0, 1]
 
 
-@dataclass(frozen=True)
-class Value:
-    name: str
-    shape: tuple
-    element: str
-    bound: float
-    is_exact: bool
-
-    @property
-    def rank(self):
-        return len(self.shape)
-
-    @property
-    def is_float(self):
-        return self.element.startswith("f")
-
-    @property
-    def type(self):
-        # The compiler works out which sizes are static.
-        return f"tensor<{'?x' * self.rank}{self.element}>"
-
-
 class UnsuitableError(Exception):
     """The op that was drawn does not suit its operand."""
 
 
-def require(condition):
+def require(condition: object) -> None:
     if not condition:
         raise UnsuitableError
 
 
 class Graph:
-    def __init__(self, seed, op_count=14):
+    def __init__(self, seed: int, op_count: int = 14) -> None:
         self.random = random.Random(seed)
         self.data = np.random.default_rng(seed)
-        self.lines, self.inputs, self.values = [], {}, []
-        self.used = set()
-        self.size_values = {}
+        self.lines: list[str] = []
+        self.inputs: dict[str, tuple[str, NDArray[Any]]] = {}
+        self.values: list[Value] = []
+        self.used: set[str] = set()
+        self.size_values: dict[int, str] = {}
         is_dynamic = self.random.random() < 0.35
         self.dynamic_sizes = set(self.random.sample([0, *SIZES], 5) if is_dynamic else [])
         self.has_special_values = self.random.random() < 0.25
@@ -87,32 +72,41 @@ class Graph:
         ] or self.values[-1:]
 
     @property
-    def program(self):
+    def program(self) -> Program:
         return Program(self.inputs, self.lines, self.outputs, self.values)
 
-    def draw_shape(self, rank):
+    def draw_shape(self, rank: int) -> Shape:
         while True:
             shape = tuple(self.random.choices([*SIZES * 8, 0], k=rank))
             if math.prod(shape) <= MAX_ELEMENTS / 4:
                 return shape
 
-    def draw_value(self):
+    def draw_value(self) -> Value:
         return self.values[-min(len(self.values), 1 + int(self.random.expovariate(0.9)))]
 
-    def draw_axes(self, rank):
+    def draw_axes(self, rank: int) -> list[int]:
         """Often the last ones, which is where kernels differ most."""
         count = self.random.randint(min(1, rank), max(min(1, rank), rank - 1))
         if self.random.random() < 0.5:
             return list(range(rank - count, rank))
         return sorted(self.random.sample(range(rank), count))
 
-    def add_input(self, array, element, sizes):
+    def add_input(
+        self, array: NDArray[Any], element: str, sizes: Sequence[int | str]
+    ) -> tuple[str, str]:
         name = f"%in{len(self.inputs)}"
         kind = f"tensor<{''.join(f'{size}x' for size in sizes)}{element}>"
         self.inputs[name] = kind, array
         return name, kind
 
-    def leaf(self, shape, element, is_constant=None, limit=3, is_weights=False):
+    def leaf(
+        self,
+        shape: Shape,
+        element: str,
+        is_constant: bool | None = None,
+        limit: int = 3,
+        is_weights: bool = False,
+    ) -> Value:
         low = 0 if element.startswith("u") else -limit
         array = np.asarray(self.data.integers(low, limit + 1, shape)).astype(DTYPES[element])
         if is_constant is None:
@@ -125,13 +119,13 @@ class Graph:
             kind = f"tensor<{''.join(f'{size}x' for size in shape)}{element}>"
             self.lines.append(f'{name} = ng.constant dense<"0x{array.tobytes().hex()}"> : {kind}')
         else:
-            sizes = ["?" if size in self.dynamic_sizes else size for size in shape]
+            sizes: list[int | str] = ["?" if size in self.dynamic_sizes else size for size in shape]
             name, kind = self.add_input(array, element, sizes)
         value = Value(f"%v{len(self.lines)}", tuple(shape), element, limit, True)
         self.lines.append(f"{value.name} = tensor.cast {name} : {kind} to {value.type}")
         return value
 
-    def like(self, x):
+    def like(self, x: Value) -> Value:
         """A value with the shape and type of `x`."""
         twins = [v for v in self.values if (v.shape, v.element) == (x.shape, x.element)]
         draw = self.random.random()
@@ -145,13 +139,13 @@ class Graph:
             return self.broadcast(self.leaf(kept, x.element), x.shape, axes)
         return self.leaf(x.shape, x.element)
 
-    def splat(self, x, number):
+    def splat(self, x: Value, number: float) -> Value:
         literal = f"{number:.9e}" if x.is_float else number
         scalar = Value(f"%v{len(self.lines)}", (), x.element, abs(number), number == int(number))
         self.lines.append(f"{scalar.name} = ng.constant dense<{literal}> : {scalar.type}")
         return self.broadcast(scalar, x.shape, list(range(x.rank)))
 
-    def sizes(self, shape):
+    def sizes(self, shape: Shape) -> str:
         """A list of sizes, in which the dynamic ones come from inputs of their own."""
         for size in self.dynamic_sizes.intersection(shape) - self.size_values.keys():
             name, kind = self.add_input(np.zeros(size, np.int8), "i8", ["?"])
@@ -160,7 +154,16 @@ class Graph:
             self.lines.append(f"%size{size} = tensor.dim {name}, %axis{size} : {kind}")
         return f"[{', '.join(self.size_values.get(size, str(size)) for size in shape)}]"
 
-    def emit(self, op, operands, syntax, shape, element=None, bound=None, is_exact=True):
+    def emit(
+        self,
+        op: str,
+        operands: Sequence[Value],
+        syntax: str,
+        shape: Shape,
+        element: str | None = None,
+        bound: float | None = None,
+        is_exact: bool = True,
+    ) -> Value:
         """Adds `ng.op operands syntax : types`."""
         element = element or operands[0].element
         bound = max(x.bound for x in operands) if bound is None else bound
@@ -185,7 +188,7 @@ class Graph:
         self.used.update(x.name for x in operands)
         return result
 
-    def broadcast(self, x, shape, axes):
+    def broadcast(self, x: Value, shape: Shape, axes: list[int]) -> Value:
         return self.emit("broadcast", [x], f"{self.sizes(shape)} axes {axes}", shape)
 
 
@@ -193,11 +196,11 @@ OTHER_TYPES = ["f64", "f16", "i8", "i16", "i32", "i64", "ui8", "ui16", "ui32", "
 EXACT_UNARY = ["abs", "negative", "relu"]
 SMOOTH_UNARY = ["tanh", "sigmoid", "erf", "sin", "cos", "gelu", "silu"]
 SHARED_TYPE_OPS = {*EXACT_UNARY, *SMOOTH_UNARY, "sign", "exp", "reverse", "softmax", "concat"}
-OPS = []
+OPS: list[OpBuilder] = []
 
 
-def op(weight):
-    def register(function):
+def op(weight: int) -> Callable[[OpBuilder], OpBuilder]:
+    def register(function: OpBuilder) -> OpBuilder:
         OPS.extend([function] * weight)
         return function
 
@@ -205,14 +208,14 @@ def op(weight):
 
 
 @op(3)
-def unary(g, x):
+def unary(g: Graph, x: Value) -> Value:
     if x.element in ("f32", "f64") and x.bound < 100 and g.random.random() < 0.4:
         return g.emit(g.random.choice(SMOOTH_UNARY), [x], "", x.shape, is_exact=False)
     return g.emit(g.random.choice(EXACT_UNARY + ["sign"] * x.is_exact), [x], "", x.shape)
 
 
 @op(6)
-def binary(g, x):
+def binary(g: Graph, x: Value) -> Value:
     operands = g.random.sample([x, g.like(x)], 2)
     a, b = (operand.bound for operand in operands)
     bounds = {"add": a + b, "subtract": a + b, "multiply": a * b, "maximum": None, "minimum": None}
@@ -223,7 +226,7 @@ def binary(g, x):
 
 
 @op(1)
-def select(g, x):
+def select(g: Graph, x: Value) -> Value:
     y = g.like(x)
     require(x.is_exact and y.is_exact)
     name = g.random.choice(["less", "greater_eq", "equal", "not_equal"])
@@ -232,7 +235,7 @@ def select(g, x):
 
 
 @op(1)
-def logic(g, x):
+def logic(g: Graph, x: Value) -> Value:
     flags = [g.emit("convert", [y], "", x.shape, "i1", 1) for y in (x, g.like(x))]
     require(all(flag.is_exact for flag in flags))
     flag = g.emit(g.random.choice(["and", "or", "xor"]), flags, "", x.shape)
@@ -243,7 +246,7 @@ def logic(g, x):
 
 
 @op(1)
-def round_to_bf16(g, x):
+def round_to_bf16(g: Graph, x: Value) -> Value:
     """NumPy has no such type, so it stays inside the graph."""
     require(x.element == "f32" and x.is_exact)
     narrow = [g.emit("convert", [y], "", x.shape, "bf16") for y in (x, g.like(x))]
@@ -253,7 +256,7 @@ def round_to_bf16(g, x):
 
 
 @op(1)
-def convert(g, x):
+def convert(g: Graph, x: Value) -> Value:
     require(x.is_exact)
     element = g.random.choice(["f32"] * 4 + OTHER_TYPES)
     # An infinity becomes the largest integer.
@@ -262,13 +265,13 @@ def convert(g, x):
 
 
 @op(3)
-def transpose(g, x):
+def transpose(g: Graph, x: Value) -> Value:
     order = g.random.sample(range(x.rank), x.rank)
     return g.emit("transpose", [x], str(order), [x.shape[axis] for axis in order])
 
 
 @op(3)
-def reshape(g, x):
+def reshape(g: Graph, x: Value) -> Value:
     shape = list(x.shape)
     for _ in range(g.random.randint(1, 2)):
         axis = g.random.randrange(len(shape) + 1)
@@ -282,13 +285,13 @@ def reshape(g, x):
 
 
 @op(1)
-def broadcast(g, x):
+def broadcast(g: Graph, x: Value) -> Value:
     require(x.rank < 4)
     axis = g.random.randint(0, x.rank)
     return g.broadcast(x, (*x.shape[:axis], g.random.choice(SIZES), *x.shape[axis:]), [axis])
 
 
-def draw_slice(g, shape):
+def draw_slice(g: Graph, shape: Shape) -> tuple[list[int], list[int], list[int]]:
     offsets, sizes, strides = [], [], []
     for size in shape:
         is_whole = size == 0 or g.random.random() < 0.5
@@ -300,14 +303,14 @@ def draw_slice(g, shape):
 
 
 @op(2)
-def take_slice(g, x):
+def take_slice(g: Graph, x: Value) -> Value:
     offsets, sizes, strides = draw_slice(g, x.shape)
     syntax = f"offsets {g.sizes(offsets)} sizes {g.sizes(sizes)} strides {strides}"
     return g.emit("slice", [x], syntax, sizes)
 
 
 @op(1)
-def replace_slice(g, x):
+def replace_slice(g: Graph, x: Value) -> Value:
     offsets, sizes, strides = draw_slice(g, x.shape)
     update = g.leaf(sizes, x.element)
     if g.random.random() < 0.5:
@@ -318,7 +321,7 @@ def replace_slice(g, x):
 
 
 @op(1)
-def concat(g, x):
+def concat(g: Graph, x: Value) -> Value:
     require(x.rank)
     axis = g.random.randrange(x.rank)
     parts = [x, *(g.like(x) for _ in range(g.random.randint(1, 2)))]
@@ -327,7 +330,7 @@ def concat(g, x):
 
 
 @op(1)
-def pad(g, x):
+def pad(g: Graph, x: Value) -> Value:
     require(all(x.shape))
     below, above = ([g.random.choice([0, 0, 1, 2, -1]) for _ in x.shape] for _ in range(2))
     interior = [g.random.choice([0, 0, 0, 1]) for _ in x.shape]
@@ -340,15 +343,16 @@ def pad(g, x):
 
 
 @op(1)
-def reverse(g, x):
+def reverse(g: Graph, x: Value) -> Value:
     return g.emit("reverse", [x], f"axes {g.draw_axes(x.rank)}", x.shape)
 
 
 @op(1)
-def gather(g, x):
+def gather(g: Graph, x: Value) -> Value:
     require(x.rank and all(x.shape))
     axis = g.random.randrange(x.rank)
-    name, sizes, shape = "gather_elements", x.shape, x.shape
+    name, shape = "gather_elements", x.shape
+    sizes: Shape = x.shape
     if g.random.random() < 0.6:
         name, sizes = "gather", g.draw_shape(g.random.randint(0, 1))
         shape = (*x.shape[:axis], *sizes, *x.shape[axis + 1 :])
@@ -357,7 +361,7 @@ def gather(g, x):
 
 
 @op(4)
-def reduce(g, x):
+def reduce(g: Graph, x: Value) -> Value:
     axes = g.draw_axes(x.rank)
     count = math.prod(x.shape[axis] for axis in axes)
     name = g.random.choice(["sum", "sum", "max", "min"] if count else ["sum"])
@@ -371,7 +375,7 @@ def reduce(g, x):
 
 
 @op(1)
-def find_extreme(g, x):
+def find_extreme(g: Graph, x: Value) -> Value:
     require(x.rank and x.is_exact)
     axis = g.random.randrange(x.rank)
     shape = x.shape[:axis] + x.shape[axis + 1 :]
@@ -380,13 +384,13 @@ def find_extreme(g, x):
 
 
 @op(1)
-def softmax(g, x):
+def softmax(g: Graph, x: Value) -> Value:
     require(x.element in ("f32", "f64") and x.bound < 50)
     return g.emit("softmax", [x], f"axes {g.draw_axes(x.rank)}", x.shape, is_exact=False)
 
 
 @op(4)
-def dot(g, x):
+def dot(g: Graph, x: Value) -> Value:
     contract = min(x.rank, g.random.choice([1, 1, 1, 1, 2, 0]))
     batch = g.random.choice([0, g.random.randint(0, x.rank - contract)])
     own = g.draw_shape(g.random.choice([1, 1, 1, 0, 2]))
@@ -404,27 +408,27 @@ def dot(g, x):
 
 
 @op(2)
-def written_out_activation(g, x):
+def written_out_activation(g: Graph, x: Value) -> Value:
     require(x.element in ("f32", "f64") and x.bound < 20)
 
-    def apply(name, *operands, is_exact=True):
+    def apply(name: str, *operands: Value, is_exact: bool = True) -> Value:
         return g.emit(name, operands, "", x.shape, bound=6 * x.bound + 6, is_exact=is_exact)
 
-    def sigmoid():
+    def sigmoid() -> Value:
         power = apply("exp", apply("negative", x), is_exact=False)
         return apply(
             "divide", g.splat(x, 1), apply("add", *g.random.sample([g.splat(x, 1), power], 2))
         )
 
-    def gelu():
+    def gelu() -> Value:
         curve = apply("erf", apply("divide", x, g.splat(x, math.sqrt(2))), is_exact=False)
         factors = g.random.sample([x, apply("add", curve, g.splat(x, 1)), g.splat(x, 0.5)], 3)
         return apply("multiply", apply("multiply", *factors[:2]), factors[2])
 
-    def either_order(name, *operands):
+    def either_order(name: str, *operands: Value) -> Value:
         return apply(name, *g.random.sample(operands, 2))
 
-    forms = [
+    forms: list[Callable[[], Value]] = [
         sigmoid,
         gelu,
         lambda: either_order("multiply", x, sigmoid()),
@@ -437,10 +441,10 @@ def written_out_activation(g, x):
 
 
 @op(1)
-def written_out_softmax(g, x):
+def written_out_softmax(g: Graph, x: Value) -> Value:
     require(x.element in ("f32", "f64") and x.bound < 20 and all(x.shape))
 
-    def spread(name, y):
+    def spread(name: str, y: Value) -> Value:
         shape = [size for axis, size in enumerate(x.shape) if axis not in axes]
         return g.broadcast(g.emit(name, [y], f"axes {axes}", shape), x.shape, axes)
 
@@ -451,7 +455,7 @@ def written_out_softmax(g, x):
 
 
 @op(1)
-def batch_norm(g, x):
+def batch_norm(g: Graph, x: Value) -> Value:
     require(x.element in ("f32", "f64") and x.rank >= 2)
     gamma, beta, mean, root = (g.leaf(x.shape[1:2], x.element, True) for _ in range(4))
     operands = [x, gamma, beta, mean, g.emit("multiply", [root, root], "", root.shape)]
@@ -460,7 +464,7 @@ def batch_norm(g, x):
 
 
 @op(1)
-def loop(g, x):
+def loop(g: Graph, x: Value) -> Value:
     """Swaps two tensors a few times, and updates one of them."""
     y = g.like(x)
     require(x.bound + y.bound < 100 and not g.dynamic_sizes)
@@ -478,9 +482,15 @@ def loop(g, x):
     return result
 
 
-def draw_window(g, shape, is_convolution):
+def draw_window(g: Graph, shape: Shape, is_convolution: bool) -> tuple[list[int], str, list[int]]:
     """The sizes of a window over `shape`, its attribute, and how many positions it takes."""
-    lists = {"strides": [], "dilations": [], "data_dilations": [], "pad_below": [], "pad_above": []}
+    lists: dict[str, list[int]] = {
+        "strides": [],
+        "dilations": [],
+        "data_dilations": [],
+        "pad_below": [],
+        "pad_above": [],
+    }
     sizes, positions = [], []
     for size in shape:
         extent, stride, dilation = (g.random.choice(c) for c in ([1, 2, 3], [1, 1, 2], [1, 1, 2]))
@@ -498,7 +508,7 @@ def draw_window(g, shape, is_convolution):
 
 
 @op(2)
-def pool(g, x):
+def pool(g: Graph, x: Value) -> Value:
     require(x.rank)
     sizes, window, shape = draw_window(g, x.shape, is_convolution=False)
     if g.random.random() < 0.5:
@@ -509,7 +519,7 @@ def pool(g, x):
 
 
 @op(6)
-def convolution(g, x):
+def convolution(g: Graph, x: Value) -> Value:
     require(x.rank >= 3 and all(x.shape))
     sizes, window, positions = draw_window(g, x.shape[2:], is_convolution=True)
     channels = x.shape[1]

@@ -1,23 +1,48 @@
 """A random graph as text, and how to shrink one that fails."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import ngdialect as ng
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Value:
+    name: str
+    shape: tuple[int, ...]
+    element: str
+    bound: float
+    is_exact: bool
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def is_float(self) -> bool:
+        return self.element.startswith("f")
+
+    @property
+    def type(self) -> str:
+        # The compiler works out which sizes are static.
+        return f"tensor<{'?x' * self.rank}{self.element}>"
 
 
 @dataclass(frozen=True)
 class Program:
     # The type and the array of each argument, by its name.
-    inputs: dict
+    inputs: dict[str, tuple[str, NDArray[Any]]]
     # One op each, in order.
-    lines: list
-    outputs: list
+    lines: list[str]
+    outputs: list[Value]
     # Those that may be made outputs or inputs, in order.
-    values: list
+    values: list[Value]
 
     @property
-    def text(self):
+    def text(self) -> str:
         arguments = ", ".join(f"{name}: {kind}" for name, (kind, _) in self.inputs.items())
         types = ", ".join(value.type for value in self.outputs)
         names = ", ".join(value.name for value in self.outputs)
@@ -25,12 +50,13 @@ class Program:
         return f"func.func @main({arguments}) -> ({types}) {{\n  {body}\n}}\n"
 
     @property
-    def arrays(self):
+    def arrays(self) -> list[NDArray[Any]]:
         return [array for _, array in self.inputs.values()]
 
-    def with_outputs(self, outputs):
+    def with_outputs(self, outputs: list[Value]) -> "Program":
         """The program that computes only `outputs`."""
-        needed, lines = {value.name for value in outputs}, []
+        needed = {value.name for value in outputs}
+        lines: list[str] = []
         for line in reversed(self.lines):
             name, *operands = re.findall(r"%\w+", line)
             if name in needed:
@@ -39,7 +65,7 @@ class Program:
         inputs = {name: entry for name, entry in self.inputs.items() if name in needed}
         return Program(inputs, lines, outputs, [v for v in self.values if v.name in needed])
 
-    def with_input(self, value):
+    def with_input(self, value: Value) -> "Program":
         """The program that takes `value` as an input instead of computing it."""
         source = self.with_outputs([value])
         (array,) = ng.compile(source.text.encode(), "interpreter")(*source.arrays)
@@ -50,7 +76,7 @@ class Program:
         inputs = self.inputs | {name: (kind, array)}
         return replace(self, inputs=inputs, lines=lines).with_outputs(self.outputs)
 
-    def list_variants(self):
+    def list_variants(self) -> Iterator["Program"]:
         for value in self.values:
             yield self.with_outputs([value])
         for position in range(len(self.outputs) if len(self.outputs) > 1 else 0):
@@ -58,10 +84,10 @@ class Program:
         for value in reversed(self.values):
             yield self.with_input(value)
 
-    def shrink(self, fails):
+    def shrink(self, fails: Callable[["Program"], object]) -> "Program":
         """A program that still `fails`, and from which no one step removes more."""
 
-        def size(program):
+        def size(program: Program) -> int:
             return len(program.lines) + len(program.outputs)
 
         for variant in self.list_variants():

@@ -12,6 +12,7 @@ import ngdialect as ng
 import numpy as np
 import pytest
 from graphs import Graph
+from program import Program
 
 FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:300").split(":"))
 BACKENDS = ["cpu"]
@@ -27,7 +28,7 @@ def empty_cache(monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
         yield
 
 
-def find_fault(program, backend, seed):
+def find_fault(program: Program, backend: str, seed: int) -> str | None:
     """What goes wrong, or None."""
     text = program.text.encode()
     expected = ng.compile(text, "interpreter")(*program.arrays)
@@ -57,15 +58,15 @@ def find_fault(program, backend, seed):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("seed", range(FIRST, LAST))
-def test_matches_interpreter(seed, backend):
+def test_matches_interpreter(seed: int, backend: str) -> None:
     program = Graph(seed).program
     if find_fault(program, backend, seed):
         smallest = program.shrink(lambda variant: find_fault(variant, backend, seed))
         pytest.fail(f"{find_fault(smallest, backend, seed)}\n\n{smallest.text}", pytrace=False)
 
 
-def test_shrinks_to_the_faulty_op():
-    def fails(program):
+def test_shrinks_to_the_faulty_op() -> None:
+    def fails(program: Program) -> bool:
         return "ng.max_pool" in program.text
 
     program = next(filter(fails, (Graph(seed).program for seed in range(100))))
