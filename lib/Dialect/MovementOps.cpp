@@ -229,32 +229,46 @@ LogicalResult BorderPadOp::inferShapes(Adaptor op, ShapeRules &rules) {
   return success(rules.getError().empty());
 }
 
+/// The `count` elements from `start` on along `axis`, which `mode` extends beyond both its ends.
+static Value gatherExtended(GraphBuilder &b, Value input, int64_t axis, BorderMode mode,
+                            OpFoldResult start, OpFoldResult count) {
+  Type i64 = b.getI64Type();
+  Value position = b.make<IotaOp>(Sizes{count}, 0, i64);
+  auto splatOf = [&](OpFoldResult number) {
+    return b.spread(b.scalarFromIndex(number, i64), position, {});
+  };
+  position = b.add(position, splatOf(start));
+  // The gather clamps at the far end.
+  if (mode == BorderMode::Edge)
+    return b.make<GatherOp>(input, b.make<ReluOp>(position), axis);
+
+  // Fold onto one period, of which the second half mirrors the first.
+  int repeatsEdge = mode == BorderMode::Symmetric;
+  OpFoldResult size = b.getSize(input, axis);
+  AffineExpr period = (b.getAffineSymbolExpr(0) - 1 + repeatsEdge) * 2;
+  position = b.make<MaximumOp>(position, b.subtract(b.splatLike(position, -repeatsEdge), position));
+  position = b.make<RemainderOp>(position, splatOf(b.computeSize(period, size)));
+  Value mirrored = b.subtract(splatOf(b.computeSize(period - repeatsEdge, size)), position);
+  return b.make<GatherOp>(input, b.make<MinimumOp>(position, mirrored), axis);
+}
+
 SmallVector<Value> BorderPadOp::expand(GraphBuilder &b) {
   Value result = getInput();
-  Type i64 = b.getI64Type();
-  AffineExpr n = b.getAffineSymbolExpr(0);
-  for (auto [axis, below, above] : llvm::enumerate(getBelow(), getAbove())) {
+  for (int64_t axis : llvm::seq(getRank(result))) {
+    int64_t below = getBelow()[axis], above = getAbove()[axis];
     if (below == 0 && above == 0)
       continue;
-    OpFoldResult size = b.getSize(getInput(), axis);
-    Value position = b.make<IotaOp>(Sizes{b.computeSize(n + (below + above), size)}, 0, i64);
-    auto splatOf = [&](AffineExpr value) {
-      return b.spread(b.scalarFromIndex(b.computeSize(value, size), i64), position, {});
-    };
-    position = b.subtract(position, b.splatLike(position, below));
-    if (getMode() == BorderMode::Edge) {
-      // The gather clamps at the far end.
-      position = b.make<ReluOp>(position);
-    } else {
-      // Fold onto one period, of which the second half mirrors the first.
-      bool repeatsEdge = getMode() == BorderMode::Symmetric;
-      AffineExpr period = repeatsEdge ? n * 2 : n * 2 - 2;
-      position = b.make<MaximumOp>(position,
-                                   b.subtract(b.splatLike(position, -int(repeatsEdge)), position));
-      position = b.make<RemainderOp>(position, splatOf(period));
-      position = b.make<MinimumOp>(position, b.subtract(splatOf(period - repeatsEdge), position));
+    OpFoldResult size = b.getSize(result, axis), start = b.getIndexAttr(-below);
+    // A gather along an outer axis copies whole rows. Along the last, only the borders are
+    // gathered.
+    if (axis != getRank(result) - 1 || below < 0 || above < 0) {
+      OpFoldResult count = b.computeSize(b.getAffineSymbolExpr(0) + (below + above), size);
+      result = gatherExtended(b, result, axis, getMode(), start, count);
+      continue;
     }
-    result = b.make<GatherOp>(result, position, axis);
+    Value before = gatherExtended(b, result, axis, getMode(), start, b.getIndexAttr(below));
+    Value after = gatherExtended(b, result, axis, getMode(), size, b.getIndexAttr(above));
+    result = b.make<ConcatOp>(ValueRange{before, result, after}, axis);
   }
   return {result};
 }

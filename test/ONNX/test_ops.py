@@ -519,6 +519,15 @@ OTHERS = [
         mode="linear",
         expected=[np.uint8([[0, 64, 191, 255]])],
     ),
+    # The sums are too large for f32.
+    Case(
+        "MatMulInteger",
+        *(
+            Given(integers(3, 700, low=250, high=256, dtype=np.uint8)),
+            integers(700, 5, low=120, high=128, dtype=np.int8),
+        ),
+        *(np.uint8(0), np.int8(-128)),
+    ),
     # Ties round to even, and the ends saturate.
     Case("QuantizeLinear", Given(f32([-300, -1, 1, 3, 5, 300])), f32(2), np.int8(0)),
     Case("DequantizeLinear", Given(integers(2, 5, dtype=np.int8)), floats(2, 3), block_size=2),

@@ -5,6 +5,7 @@ ng_add_component(NgNGraph
   Literals.cpp
   Node.cpp
   ReadElementwise.cpp
+  ReadLater.cpp
   ReadMovement.cpp
   ReadReductions.cpp
   ReadStructure.cpp

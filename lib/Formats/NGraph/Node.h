@@ -102,6 +102,7 @@ Outputs readUnary(Node &node) {
 }
 
 ArrayRef<OpReader> getElementwiseReaders();
+ArrayRef<OpReader> getLaterReaders();
 ArrayRef<OpReader> getMovementReaders();
 ArrayRef<OpReader> getReductionReaders();
 ArrayRef<OpReader> getStructureReaders();

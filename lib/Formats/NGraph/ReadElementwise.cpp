@@ -64,6 +64,11 @@ static Outputs readDivide(Node &node) {
              : readBinary<DivideOp>(node);
 }
 
+static Outputs readSquaredDifference(Node &node) {
+  Value difference = readBinary<SubtractOp>(node).front();
+  return node.make<MultiplyOp>(difference, difference);
+}
+
 static Outputs readSelect(Node &node) {
   broadcastInputs(node);
   return node.make<SelectOp>(node.inputs[0], node.inputs[1], node.inputs[2]);
@@ -150,6 +155,7 @@ ArrayRef<OpReader> ngraph::getElementwiseReaders() {
       {"Sin", 1, readUnary<SinOp>},
       {"Sinh", 1, readUnary<SinhOp>},
       {"Sqrt", 1, readUnary<SqrtOp>},
+      {"SquaredDifference", 2, readSquaredDifference},
       {"Subtract", 2, readBinary<SubtractOp>, 1},
       {"Tan", 1, readUnary<TanOp>},
       {"Tanh", 1, readUnary<TanhOp>},

@@ -82,7 +82,7 @@ static const OpReader *findReader(const NodeHeader &node) {
   static const auto readers = [] {
     llvm::StringMap<const OpReader *> readers;
     for (ArrayRef<OpReader> family :
-         {getElementwiseReaders(), getMovementReaders(), getReductionReaders(),
+         {getElementwiseReaders(), getLaterReaders(), getMovementReaders(), getReductionReaders(),
           getStructureReaders(), getWindowReaders()})
       for (const OpReader &reader : family)
         readers[reader.name] = &reader;

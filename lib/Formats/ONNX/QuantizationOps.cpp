@@ -95,9 +95,33 @@ constexpr Factors kIntegerFactors{0, 2, 1, 3}, kScaledFactors{0, 2, 3, 5};
 } // namespace
 
 static Value multiplyIntegers(OpEmitter &b, Node &node, Factors at) {
-  Type i32 = b.getBuilder().getI32Type();
-  Value lhs = center(b, node, at.lhs, at.lhsZeroPoint, 1, i32);
-  return multiplyMatrices(b, lhs, center(b, node, at.rhs, at.rhsZeroPoint, 0, i32));
+  // Products are fastest in f32, in which this many products of centered bytes sum exactly.
+  constexpr int64_t kExactDepth = (1 << 24) / (256 * 256), kMaxPartCount = 64;
+  auto holdsBytes = [&](size_t position) {
+    Value input = node.getOptionalInput(position);
+    return !input || getElementType(input).isInteger(8);
+  };
+  int64_t lhsAxis = getRank(node.getInput(at.lhs, /*minRank=*/1)) - 1;
+  int64_t rhsAxis = std::max<int64_t>(getRank(node.getInput(at.rhs, /*minRank=*/1)) - 2, 0);
+  int64_t depth = getTensorType(node.getInput(at.rhs)).getDimSize(rhsAxis);
+  bool usesFloats =
+      0 < depth && depth <= kExactDepth * kMaxPartCount &&
+      llvm::all_of(std::array{at.lhs, at.lhsZeroPoint, at.rhs, at.rhsZeroPoint}, holdsBytes);
+  Type i32 = b.getBuilder().getI32Type(), type = usesFloats ? b.getF32Type() : i32;
+  Value lhs = center(b, node, at.lhs, at.lhsZeroPoint, 1, type);
+  Value rhs = center(b, node, at.rhs, at.rhsZeroPoint, 0, type);
+  if (!usesFloats)
+    return multiplyMatrices(b, lhs, rhs);
+
+  SymbolicShape depths;
+  for (int64_t rest = depth; rest > 0; rest -= kExactDepth)
+    depths.push_back(b.getSize(std::min(rest, kExactDepth)));
+  Values lhsParts = splitAxis(b, lhs, lhsAxis, depths),
+         rhsParts = splitAxis(b, rhs, rhsAxis, depths);
+  Value sum;
+  for (auto [left, right] : llvm::zip_equal(lhsParts, rhsParts))
+    sum = addIfGiven(b, b.convert(multiplyMatrices(b, left, right), i32), sum);
+  return sum;
 }
 
 static Value convolveIntegers(OpEmitter &b, Node &node, Factors at) {
