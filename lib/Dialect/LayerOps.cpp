@@ -183,6 +183,9 @@ LogicalResult LrnOp::inferShapes(Adaptor op, ShapeRules &rules) {
 
 SmallVector<Value> LrnOp::expand(GraphBuilder &b) {
   Value x = getInput();
+  // No window fits an empty axis.
+  if (getTensorType(x).getDimSize(1) == 0)
+    return {x};
   SmallVector<int64_t> sizes(getRank(x), 1);
   SmallVector<WindowAxis> axes(getRank(x));
   sizes[1] = getSize();

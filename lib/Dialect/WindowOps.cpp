@@ -271,6 +271,11 @@ static Value cropTo(GraphBuilder &b, Value tensor, ArrayRef<OpFoldResult> shape)
 }
 
 SmallVector<Value> ConvolutionBackpropDataOp::expand(GraphBuilder &b) {
+  Sizes resultShape = getMixedValues(getStaticShape(), getDynamicShape(), b);
+  // No window fits an empty axis.
+  if (llvm::is_contained(getStaticShape(), 0))
+    return {b.splat(resultShape, getElementType(getDelta()), 0)};
+
   // Flip the filters in space, and exchange their input and output channels within each group.
   ArrayRef<int64_t> shape = getTensorType(getFilters()).getShape();
   int64_t rank = shape.size(), groups = getGroups();
@@ -306,7 +311,7 @@ SmallVector<Value> ConvolutionBackpropDataOp::expand(GraphBuilder &b) {
   }
   Value result =
       b.make<ConvolutionOp>(getDelta(), filters, WindowAttr::get(getContext(), axes), groups);
-  return {cropTo(b, result, getMixedValues(getStaticShape(), getDynamicShape(), b))};
+  return {cropTo(b, result, resultShape)};
 }
 
 SmallVector<Value> ConvolutionBackpropFiltersOp::expand(GraphBuilder &b) {

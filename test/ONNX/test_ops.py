@@ -528,6 +528,10 @@ OTHERS = [
         ),
         *(np.uint8(0), np.int8(-128)),
     ),
+    Case("LRN", Given(floats(2, 0, 3)), size=3, static=True, expected=[floats(2, 0, 3)]),
+    Case(
+        "ConvTranspose", ROW, floats(1, 1, 2), pads=[3, 3], static=True, expected=[floats(1, 1, 0)]
+    ),
     # Ties round to even, and the ends saturate.
     Case("QuantizeLinear", Given(f32([-300, -1, 1, 3, 5, 300])), f32(2), np.int8(0)),
     Case("DequantizeLinear", Given(integers(2, 5, dtype=np.int8)), floats(2, 3), block_size=2),
