@@ -58,7 +58,7 @@ namespace {
 /// What a step takes in a call.
 struct StepTime {
   NgStepInfo step;
-  /// One for each call, and in the end the median alone.
+  /// One for each call.
   std::vector<float> seconds;
   uint64_t runCount = 0, redoneCount = 0;
 };
@@ -101,17 +101,16 @@ Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, StringRef 
     ++steps[run.step].runCount;
     steps[run.step].redoneCount += run.redoneCount;
   }
-  for (StepTime &step : steps) {
+  for (StepTime &step : steps)
     sort(step.seconds);
-    step.seconds = {step.seconds[middle]};
-  }
-  sort(steps, [](const StepTime &a, const StepTime &b) { return a.seconds > b.seconds; });
+  sort(steps,
+       [&](const StepTime &a, const StepTime &b) { return a.seconds[middle] > b.seconds[middle]; });
 
   report.addLine("{0,11} {1,7} {2,6} {3,8} {4,6} {5,8}  {6,-32} {7}", "time", "share", "runs",
                  "GFLOP/s", "GB/s", "redone", "kind", "node");
   json::Array rows;
-  for (const auto &[step, medians, runCount, redoneCount] : steps) {
-    double seconds = medians.front();
+  for (const auto &[step, sortedSeconds, runCount, redoneCount] : steps) {
+    double seconds = sortedSeconds[middle];
     auto formatRate = [&](uint64_t amount) {
       return amount * runCount == 0 ? "-"
                                     : formatv("{0:f0}", amount * runCount / seconds * 1e-9).str();
@@ -123,6 +122,7 @@ Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, StringRef 
                                 {"kind", std::string(step.kind)},
                                 {"runs", runCount},
                                 {"seconds", seconds},
+                                {"minSeconds", sortedSeconds.front()},
                                 {"flops", step.flops * runCount},
                                 {"bytes", step.bytes * runCount},
                                 {"redone", redoneCount}});

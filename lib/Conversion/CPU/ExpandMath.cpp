@@ -1,5 +1,7 @@
 //===- ExpandMath.cpp - Polynomials for common functions ------------------===//
 
+#include "VectorPlan.h"
+
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 
@@ -44,41 +46,77 @@ public:
     return sum;
   }
 
+  /// Keeps NaN.
+  Value clamp(Value x, double low, double high) {
+    return limit(arith::CmpFPredicate::OLT, high, limit(arith::CmpFPredicate::OGT, low, x));
+  }
+  Value limit(arith::CmpFPredicate isBeyond, double bound, Value x) {
+    return make<arith::SelectOp>(make<arith::CmpFOp>(isBeyond, constant(bound), x), constant(bound),
+                                 x);
+  }
+
+  /// Splits `e^(sign x)` into `2^n` and `sign r`, where `|r|` is at most `ln(2) / 2` unless `n` is
+  /// cut at 127, which `staysFinite` asks for. An `n` of -127 gives 0, never a slow subnormal.
+  /// Upstream's form converts `n` to an integer, which is undefined for a NaN.
+  std::pair<Value, Value> reduceExponent(Value x, double sign, bool staysFinite) {
+    // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
+    constexpr float kShifter = 0x1.8p23 + 127;
+    constexpr float kLn2High = std::numbers::ln2, kLn2Low = std::numbers::ln2 - kLn2High;
+    Value shifted = make<math::FmaOp>(x, constant(sign * std::numbers::log2e), constant(kShifter));
+    if (staysFinite)
+      shifted = limit(arith::CmpFPredicate::OLT, kShifter + 127, shifted);
+    Value n = make<arith::SubFOp>(shifted, constant(kShifter));
+    Value r = make<math::FmaOp>(n, constant(-sign * kLn2Low),
+                                make<math::FmaOp>(n, constant(-sign * kLn2High), x));
+    Type bits = with(getI32Type());
+    Value exponent = make<arith::ShLIOp>(make<arith::BitcastOp>(bits, shifted),
+                                         createScalarOrSplatConstant(*this, getLoc(), bits, 23));
+    return {make<arith::BitcastOp>(type, exponent), r};
+  }
+
 private:
   Type type;
 };
 } // namespace
 
-/// `2^n e^r`. Upstream's form converts `n` to an integer, which is undefined for a NaN.
+static bool isOne(Value value) {
+  if (auto splat = value.getDefiningOp<vector::BroadcastOp>())
+    value = splat.getSource();
+  return matchPattern(value, m_OneFloat());
+}
+
+/// `1 / (1 + e^-x)`. As `e^-r` is about `(E(r^2) - r) / (E(r^2) + r)`, one division serves both.
+static void expandSigmoid(arith::DivFOp op) {
+  auto sum = op.getRhs().getDefiningOp<arith::AddFOp>();
+  if (!getElementTypeOrSelf(op).isF32() || !isOne(op.getLhs()) || !sum)
+    return;
+  bool isOneFirst = isOne(sum.getLhs());
+  auto power = sum->getOperand(isOneFirst).getDefiningOp<math::ExpOp>();
+  auto negated = power ? power.getOperand().getDefiningOp<arith::NegFOp>() : nullptr;
+  if (!negated || !isOne(sum->getOperand(!isOneFirst)))
+    return;
+  // `r coth(r / 2)`, with the last term fitted to the range.
+  constexpr double kEven[] = {-2.77016e-3, 1.0 / 6, 2};
+  RealBuilder b(op);
+  auto [scale, r] =
+      b.reduceExponent(b.clamp(negated.getOperand(), -89, 88), -1, /*staysFinite=*/false);
+  Value even = b.polynomial(b.make<arith::MulFOp>(r, r), kEven);
+  Value plus = b.make<arith::AddFOp>(even, r), minus = b.make<arith::SubFOp>(even, r);
+  op->setOperands({plus, b.make<math::FmaOp>(scale, minus, plus)});
+}
+
 static void expandExp(math::ExpOp op) {
   if (!getElementTypeOrSelf(op).isF32())
     return;
   // Fitted from -ln(2) / 2 to ln(2), since `n` stops at 127.
   constexpr double kCoefficients[] = {
       0.00159066706, 0.00834704004, 0.0416271128, 0.166667297, 0.500001788, 1, 1};
-  // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
-  constexpr float kShifter = 0x1.8p23 + 127;
-  constexpr float kLn2High = std::numbers::ln2, kLn2Low = std::numbers::ln2 - kLn2High;
   RealBuilder b(op);
-  auto limit = [&](arith::CmpFPredicate isBeyond, float bound, Value x) {
-    return b.make<arith::SelectOp>(b.make<arith::CmpFOp>(isBeyond, b.constant(bound), x),
-                                   b.constant(bound), x);
-  };
-  // At the lower limit the biased exponent is 0, so the result is 0 and never a slow subnormal.
-  Value x =
-      limit(arith::CmpFPredicate::OLT, 89, limit(arith::CmpFPredicate::OGT, -88, op.getOperand()));
-  Value shifted =
-      limit(arith::CmpFPredicate::OLT, kShifter + 127,
-            b.make<math::FmaOp>(x, b.constant(std::numbers::log2e), b.constant(kShifter)));
-  Value n = b.make<arith::SubFOp>(shifted, b.constant(kShifter));
-  Value r = b.make<math::FmaOp>(n, b.constant(-kLn2Low),
-                                b.make<math::FmaOp>(n, b.constant(-kLn2High), x));
-
-  Type bits = b.with(b.getI32Type());
-  Value exponent = b.make<arith::ShLIOp>(b.make<arith::BitcastOp>(bits, shifted),
-                                         createScalarOrSplatConstant(b, b.getLoc(), bits, 23));
-  op.replaceAllUsesWith(b.make<arith::MulFOp>(b.polynomial(r, kCoefficients),
-                                              b.make<arith::BitcastOp>(op.getType(), exponent)));
+  bool canOverflow = !op->hasAttr(kAtMostZeroAttr);
+  Value x = canOverflow ? b.clamp(op.getOperand(), -88, 89)
+                        : b.limit(arith::CmpFPredicate::OGT, -88, op.getOperand());
+  auto [scale, r] = b.reduceExponent(x, 1, /*staysFinite=*/canOverflow);
+  op.replaceAllUsesWith(b.make<arith::MulFOp>(b.polynomial(r, kCoefficients), scale));
   op.erase();
 }
 
@@ -160,6 +198,7 @@ namespace {
 struct CpuExpandMathPass final : ng::impl::CpuExpandMathPassBase<CpuExpandMathPass> {
   void runOnOperation() override {
     getOperation().walk(expandErf);
+    getOperation().walk(expandSigmoid);
     getOperation().walk(expandExp);
     getOperation().walk(expandSineOrCosine);
     getOperation().walk(scaleSubnormals);

@@ -15,6 +15,9 @@ namespace mlir::ng {
 constexpr StringLiteral kScheduledAttr = "ng_cpu.scheduled";
 inline bool isScheduled(Operation *kernel) { return kernel->hasAttr(kScheduledAttr); }
 
+/// Marks a `math.exp` whose operand is never positive.
+constexpr StringLiteral kAtMostZeroAttr = "ng_cpu.at_most_zero";
+
 /// How the values in a loop differ between iterations that run side by side in vector lanes.
 class LaneAnalysis {
 public:

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../VectorPlan.h"
 #include "Anchors.h"
 #include "RegisterTile.h"
 
@@ -22,7 +23,9 @@ public:
 
 private:
   /// The row of an operand, or of the result, that has `length` positions for each head.
-  Index getRow(Index position, Index length);
+  Index getRow(Index head, Index position, Index length);
+  /// A head's rows lie far apart, where the processor does not foresee them.
+  void prefetchNextHead(Index position);
   /// Copies `count` rows of this head from `first` on, times `factor`.
   void copyRows(Value tensor, Index first, Index count, double factor, Address target,
                 int64_t pitch);
@@ -68,9 +71,15 @@ AttentionKernel::AttentionKernel(KernelBuilder &b, cpu::AttentionOp op) : b(b), 
   scorePitch = getRowPitch(b, keyBlock);
 }
 
-Index AttentionKernel::getRow(Index position, Index length) {
+Index AttentionKernel::getRow(Index head, Index position, Index length) {
   Index outer = b.divide(head, innerHeads);
   return (outer * length + position - outer) * innerHeads + head;
+}
+
+void AttentionKernel::prefetchNextHead(Index position) {
+  b.prefetchRow(op.getQuery(), getRow(head + 1, position, queryCount));
+  for (Value tensor : {op.getKey(), op.getValue()})
+    b.prefetchRow(tensor, getRow(head + 1, position, totalKeys));
 }
 
 Value AttentionKernel::pad(Value vector, Index laneCount, double fill) {
@@ -82,8 +91,8 @@ void AttentionKernel::copyRows(Value tensor, Index first, Index count, double fa
                                Address target, int64_t pitch) {
   Index length = b.getShape(tensor)[getRank(tensor) - (op.getHeadsInner() ? 3 : 2)];
   b.loop(count, [&](Index row) {
-    b.forEachVector(getTensorType(tensor).getShape().back(), [&](Index offset, Index laneCount) {
-      Value vector = b.read(tensor, getRow(first + row, length), offset, laneCount);
+    b.unrollVectors(getTensorType(tensor).getShape().back(), [&](Index offset, Index laneCount) {
+      Value vector = b.read(tensor, getRow(head, first + row, length), offset, laneCount);
       b.store(b.multiply(vector, b.splat(factor)), target + row * pitch + offset);
     });
   });
@@ -171,6 +180,7 @@ void AttentionKernel::exponentiate(Index row, Address scores, Index keyCount) {
   Values total =
       b.forEachVector(keyCount, past, [&](Index offset, Index laneCount, ValueRange sum) {
         Value weights = b.make<math::ExpOp>(b.subtract(b.load(scores + offset), maximum));
+        weights.getDefiningOp()->setAttr(kAtMostZeroAttr, b.getBuilder().getUnitAttr());
         b.store(op.getZeroNan() ? b.greater(weights, b.splat(0)) : weights, scores + offset);
         return Values{b.add(sum.front(), pad(weights, laneCount, 0))};
       });
@@ -206,9 +216,9 @@ void AttentionKernel::finishQuery(Index query, Index row) {
   // A sum over no keys is 0, as is one over weights that are all NaN and count as 0.
   Value counts = op.getZeroNan() ? b.isGreater(total, b.scalar(0)) : b.isLess(0, totalKeys);
   factor = b.splat(b.select(counts, factor, b.scalar(0)));
-  b.forEachVector(valueWidth, [&](Index offset, Index laneCount) {
+  b.unrollVectors(valueWidth, [&](Index offset, Index laneCount) {
     b.write(b.multiply(b.load(results + row * valuePitch + offset), factor),
-            getRow(query, queryCount), offset, laneCount);
+            getRow(head, query, queryCount), offset, laneCount);
   });
 }
 
@@ -249,8 +259,11 @@ void AttentionKernel::emit() {
         b.loop(rows, [&](Index row) {
           findMaximum(first + top + row, top + row, scores + row * scorePitch, firstKey, keyCount);
         });
-        b.loop(rows,
-               [&](Index row) { exponentiate(top + row, scores + row * scorePitch, keyCount); });
+        b.loop(rows, [&](Index row) {
+          if (tune("APF", 1))
+            prefetchNextHead(first + top + row);
+          exponentiate(top + row, scores + row * scorePitch, keyCount);
+        });
         withTileHeight(b, tile.rows, queryCount.getConstant(), rows, [&](int64_t height) {
           addValues(height, top, keyCount, b.isEqual(block, 0));
         });

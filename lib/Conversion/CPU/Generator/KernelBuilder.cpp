@@ -140,6 +140,13 @@ void KernelBuilder::forEachVector(Index count, function_ref<void(Index, Index)> 
   });
 }
 
+void KernelBuilder::unrollVectors(int64_t count, function_ref<void(Index, Index)> body) {
+  if (count > kMaxUnrolledVectors * lanes)
+    return forEachVector(count, body);
+  for (int64_t offset = 0; offset < count; offset += lanes)
+    body(offset, std::min(lanes, count - offset));
+}
+
 void KernelBuilder::withPartSize(Index part, int64_t size, int64_t total,
                                  function_ref<void(int64_t)> body) {
   if (total < size || total % size == 0)
@@ -231,6 +238,17 @@ Value KernelBuilder::read(Value tensor, Index row, Index column, Index laneCount
   Value mask = getMask(laneCount);
   return mask ? select(mask, vector, make<arith::ConstantOp>(b.getZeroAttr(vector.getType())))
               : vector;
+}
+
+void KernelBuilder::prefetchRow(Value tensor, Index row) {
+  auto first = read(tensor, row, 0, lanes).getDefiningOp<vector::LoadOp>();
+  if (!first)
+    return;
+  Address start{first.getBase(), getIndex(first.getIndices().front())};
+  first.erase();
+  for (int64_t offset = 0; offset < getTensorType(tensor).getShape().back();
+       offset += NG_ALIGNMENT / elementBytes)
+    prefetch(start + offset);
 }
 
 Value KernelBuilder::derive(Value tensor, Value from, Value vector, Index row, Index column,

@@ -85,6 +85,9 @@ public:
   Values forEachVector(Index count, ValueRange initial,
                        function_ref<Values(Index offset, Index laneCount, ValueRange)> body);
   void forEachVector(Index count, function_ref<void(Index offset, Index laneCount)> body);
+  /// The same for a short body, which needs no loop if there are few vectors.
+  void unrollVectors(int64_t count, function_ref<void(Index offset, Index laneCount)> body);
+  static constexpr int64_t kMaxUnrolledVectors = 16;
   /// Runs `body` with the size of part number `part`, if `total` is cut into parts of `size`.
   void withPartSize(Index part, int64_t size, int64_t total, function_ref<void(int64_t)> body);
 
@@ -113,7 +116,9 @@ public:
 
   /// A vector along the last axis of `tensor`, seen as a matrix, with the ops that make it.
   Value read(Value tensor, Index row, Index column, Index laneCount);
-  /// The same, for a tensor that follows from this `vector` of another anchor's result.
+  /// Prefetches a row of `tensor`, if it can be read straight from memory.
+  void prefetchRow(Value tensor, Index row);
+  /// Like `read`, for a tensor that follows from this `vector` of another anchor's result.
   Value derive(Value tensor, Value from, Value vector, Index row, Index column, Index laneCount);
   /// Applies the fused ops to a vector of the anchor's result, and stores the kernel's results.
   void write(Value vector, Index row, Index column, Index laneCount);

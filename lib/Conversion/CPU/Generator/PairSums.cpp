@@ -25,7 +25,7 @@ constexpr int64_t kColumnTermCount = 3, kRowTermCount = 2;
 
 /// Short blocks keep the sums small, and so their rounding errors.
 static int64_t chooseBlockDepth(int64_t depth) {
-  int64_t kMaxBlockDepth = tune("PKC", 384);
+  int64_t kMaxBlockDepth = tune("PKC", 768);
   return llvm::alignTo(llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth)),
                        kRunLength);
 }
@@ -121,17 +121,26 @@ Address PairSums::getColumnTerms(Index panel, Index block, int64_t term) const {
   return columnTerms + ((panel * blockCount + block) * kColumnTermCount + term) * width;
 }
 
-/// A power of two near the root of `square`, and its inverse. Both are normal numbers.
-static std::pair<Value, Value> getScale(KernelBuilder &b, Value square) {
-  constexpr int kMantissaBits = 23;
-  auto integer = [&](int value) { return b.make<arith::ConstantIntOp>(value, 32); };
-  Value bits = b.make<arith::BitcastOp>(b.getBuilder().getI32Type(), square);
-  Value halfExponent = b.make<arith::AndIOp>(b.make<arith::ShRUIOp>(bits, integer(1)),
-                                             integer(127 << kMantissaBits));
-  Value scale = b.make<arith::AddIOp>(halfExponent, integer(64 << kMantissaBits));
-  Value inverse = b.make<arith::SubIOp>(integer(190 << kMantissaBits), halfExponent);
-  return {b.make<arith::BitcastOp>(square.getType(), scale),
-          b.make<arith::BitcastOp>(square.getType(), inverse)};
+/// The bits of `f32` powers of two.
+static Value getPowerBits(KernelBuilder &b, int biasedExponent) {
+  return b.make<arith::ConstantIntOp>(biasedExponent << 23, 32);
+}
+
+static Value getBits(KernelBuilder &b, Value real) {
+  return b.make<arith::BitcastOp>(b.getBuilder().getI32Type(), real);
+}
+
+/// A power of two near the root of `square`. It and its inverse are normal numbers in any case.
+static Value getScale(KernelBuilder &b, Value square) {
+  Value halved = b.make<arith::ShRUIOp>(getBits(b, square), b.make<arith::ConstantIntOp>(1, 32));
+  Value exponent = b.make<arith::AndIOp>(halved, getPowerBits(b, 127));
+  return b.make<arith::BitcastOp>(square.getType(),
+                                  b.make<arith::AddIOp>(exponent, getPowerBits(b, 64)));
+}
+
+static Value invertPower(KernelBuilder &b, Value power) {
+  return b.make<arith::BitcastOp>(power.getType(),
+                                  b.make<arith::SubIOp>(getPowerBits(b, 254), getBits(b, power)));
 }
 
 /// Every third element of three vectors, from `first` on.
@@ -146,50 +155,69 @@ static Value takeThirds(KernelBuilder &b, ArrayRef<Value> vectors, int64_t first
                                    vectors[2], all);
 }
 
-Value PairSums::prepareBlock(Address source, Address target, int64_t count, Address terms) {
-  int64_t runVectors = kRunLength / b.lanes;
-  auto forEachRun = [&](ValueRange initial, function_ref<Values(Index, Values, Values)> body) {
-    auto visit = [&](Index first, int64_t length, ValueRange carried) {
-      Values run;
-      for (int64_t offset = 0; offset < kRunLength; offset += b.lanes)
-        run.push_back(offset < length ? b.load(source + first + offset, length - offset)
-                                      : b.splat(0));
-      return body(first, run, carried);
-    };
-    Values carried = b.loop(count / kRunLength, initial, [&](Index run, ValueRange carried) {
-      return visit(run * kRunLength, kRunLength, carried);
-    });
-    int64_t rest = count % kRunLength;
-    return rest == 0 ? carried : visit(count - rest, rest, carried);
+Values PairSums::forEachBlock(Index row, ValueRange initial,
+                              function_ref<Values(Address, Index, int64_t, ValueRange)> body) {
+  auto visit = [&](Index block, int64_t count, ValueRange carried) {
+    return body(rowTerms + (row * blockCount + block) * kRowTermCount, block * blockDepth, count,
+                carried);
   };
-
-  Values squares = forEachRun(Values(runVectors, b.splat(0)), [&](Index, Values run, Values sums) {
-    for (auto [sum, vector] : llvm::zip_equal(sums, run))
-      sum = b.fma(vector, vector, sum);
-    return sums;
+  Values carried = b.loop(depth / blockDepth, initial, [&](Index block, ValueRange carried) {
+    return visit(block, blockDepth, carried);
   });
-  while (squares.size() > 1)
-    squares.front() = b.add(squares.front(), squares.pop_back_val());
-  auto [scale, inverse] = getScale(b, b.sumLanes(squares.front()));
+  return depth % blockDepth == 0 ? carried : visit(blockCount - 1, depth % blockDepth, carried);
+}
 
-  auto factors = llvm::map_to_vector(llvm::seq(runVectors), [&](int64_t vector) {
+Values PairSums::forEachRun(Address source, int64_t count, ValueRange initial,
+                            function_ref<Values(Index, Values, Values)> body) {
+  auto visit = [&](Index first, int64_t length, ValueRange carried) {
+    Values run;
+    for (int64_t offset = 0; offset < kRunLength; offset += b.lanes)
+      run.push_back(offset < length ? b.load(source + first + offset, length - offset)
+                                    : b.splat(0));
+    return body(first, run, carried);
+  };
+  Values carried = b.loop(count / kRunLength, initial, [&](Index run, ValueRange carried) {
+    return visit(run * kRunLength, kRunLength, carried);
+  });
+  int64_t rest = count % kRunLength;
+  return rest == 0 ? carried : visit(count - rest, rest, carried);
+}
+
+void PairSums::measureRow(Index row, Address source) {
+  forEachBlock(row, {}, [&](Address terms, Index first, int64_t count, ValueRange) {
+    Values squares = forEachRun(source + first, count, Values(kRunLength / b.lanes, b.splat(0)),
+                                [&](Index, Values run, Values sums) {
+                                  for (auto [sum, vector] : llvm::zip_equal(sums, run))
+                                    sum = b.fma(vector, vector, sum);
+                                  return sums;
+                                });
+    while (squares.size() > 1)
+      squares.front() = b.add(squares.front(), squares.pop_back_val());
+    b.store(getScale(b, b.sumLanes(squares.front())), terms + Scale);
+    return Values();
+  });
+}
+
+Value PairSums::scaleBlock(Address source, Address target, int64_t count, Address terms) {
+  Value scale = b.loadScalar(terms + Scale), inverse = b.splat(invertPower(b, scale));
+  auto factors = llvm::map_to_vector(llvm::seq(kRunLength / b.lanes), [&](int64_t vector) {
     auto signs = llvm::map_to_vector(llvm::seq(vector * b.lanes, (vector + 1) * b.lanes), getSign);
-    return b.multiply(b.splat(inverse), b.make<arith::ConstantOp>(
-                                            DenseElementsAttr::get(b.vectorType, ArrayRef(signs))));
+    return b.multiply(
+        inverse, b.make<arith::ConstantOp>(DenseElementsAttr::get(b.vectorType, ArrayRef(signs))));
   });
-  Values pairs = forEachRun(Values(2, b.splat(0)), [&](Index first, Values run, Values sums) {
-    for (auto [vector, factor] : llvm::zip_equal(run, factors))
-      vector = b.multiply(vector, factor);
-    b.storeRow(run, target + first);
-    for (ArrayRef<Value> rest = run; !rest.empty(); rest = rest.drop_front(3)) {
-      Value product = b.multiply(takeThirds(b, rest, 0), takeThirds(b, rest, 1));
-      sums = {b.subtract(sums[0], product), b.fma(product, product, sums[1])};
-    }
-    return sums;
-  });
+  Values pairs =
+      forEachRun(source, count, Values(2, b.splat(0)), [&](Index first, Values run, Values sums) {
+        for (auto [vector, factor] : llvm::zip_equal(run, factors))
+          vector = b.multiply(vector, factor);
+        b.storeRow(run, target + first);
+        for (ArrayRef<Value> rest = run; !rest.empty(); rest = rest.drop_front(3)) {
+          Value product = b.multiply(takeThirds(b, rest, 0), takeThirds(b, rest, 1));
+          sums = {b.subtract(sums[0], product), b.fma(product, product, sums[1])};
+        }
+        return sums;
+      });
   Value start = b.sumLanes(pairs[0]);
   b.store(start, terms + Start);
-  b.store(scale, terms + Scale);
 
   // How large the partial sums of `a0 a1` get, which each addition rounds.
   Value peak = b.make<math::SqrtOp>(b.greater(b.multiply(start, start), b.sumLanes(pairs[1])));
@@ -197,18 +225,13 @@ Value PairSums::prepareBlock(Address source, Address target, int64_t count, Addr
   return b.multiply(bound, bound);
 }
 
-void PairSums::prepareRow(Index row, Address source, Address target) {
-  auto addBlock = [&](Index block, int64_t count, Value bound) {
-    Index first = block * blockDepth;
-    Address terms = rowTerms + (row * blockCount + block) * kRowTermCount;
-    return b.add(bound, prepareBlock(source + first, target + first, count, terms));
-  };
-  Value bound = b.loop(depth / blockDepth, b.scalar(0), [&](Index block, ValueRange bound) {
-                   return Values{addBlock(block, blockDepth, bound.front())};
-                 }).front();
-  if (depth % blockDepth != 0)
-    bound = addBlock(blockCount - 1, depth % blockDepth, bound);
-  b.store(bound, rowBounds + row);
+void PairSums::scaleRow(Index row, Address source, Address target) {
+  Values bound = forEachBlock(
+      row, b.scalar(0), [&](Address terms, Index first, int64_t count, ValueRange bound) {
+        return Values{
+            b.add(bound.front(), scaleBlock(source + first, target + first, count, terms))};
+      });
+  b.store(bound.front(), rowBounds + row);
 }
 
 Values PairSums::multiply(RegisterTile tile, const TileOperands &operands, Index firstRow,

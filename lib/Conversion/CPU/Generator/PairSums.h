@@ -33,8 +33,10 @@ public:
   /// The elements that `prepareRow` writes.
   int64_t getPaddedDepth() const;
 
-  /// Scales a row into `target`, which may be `source`, and notes its terms.
-  void prepareRow(Index row, Address source, Address target);
+  /// The two steps that make a row ready. The first chooses its scales, and the second applies them
+  /// on the way to `target`, which may be `source`, and notes its other terms.
+  void measureRow(Index row, Address source);
+  void scaleRow(Index row, Address source, Address target);
   /// One block's share of a tile from `firstRow` on. `panel` counts those of all groups.
   Values multiply(RegisterTile tile, const TileOperands &operands, Index firstRow, Index panel,
                   Index block);
@@ -42,8 +44,14 @@ public:
   Value canKeep(ValueRange sums, Index row, Index panel);
 
 private:
+  /// Visits the blocks of a row, with their first step and their length.
+  Values forEachBlock(Index row, ValueRange initial,
+                      function_ref<Values(Address terms, Index, int64_t, ValueRange)> body);
+  /// Visits `count` elements in runs of vectors, which are padded with zeros.
+  Values forEachRun(Address source, int64_t count, ValueRange initial,
+                    function_ref<Values(Index offset, Values run, Values carried)> body);
   /// Returns the square of the block's factor in the error bound.
-  Value prepareBlock(Address source, Address target, int64_t count, Address terms);
+  Value scaleBlock(Address source, Address target, int64_t count, Address terms);
   Address getColumnTerms(Index panel, Index block, int64_t term) const;
 
   KernelBuilder &b;

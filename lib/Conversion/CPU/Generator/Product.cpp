@@ -41,13 +41,25 @@ void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRo
   if (inPlace)
     return;
   std::optional<Address> source = pairSums ? rows.find() : std::nullopt;
-  if (!source)
-    b.loop(count, [&](Index row) { rows.copy(group, getRow(row), packed + row * pitch); });
-  if (pairSums)
-    b.loop(count, [&](Index row) {
-      Address target = packed + row * pitch;
-      pairSums->prepareRow(row, source ? *source + getRow(row) * rows.getDepth() : target, target);
-    });
+  auto getTarget = [&](Index row) { return packed + row * pitch; };
+  auto getSource = [&](Index row) {
+    return source ? *source + getRow(row) * rows.getDepth() : getTarget(row);
+  };
+  // Each step takes a few rows, which stay in the first cache, and whose latencies overlap.
+  int64_t batch =
+      std::clamp<int64_t>(b.target.getL1Bytes() / 4 / getRowBytes(), 1, tune("BATCH", 16));
+  b.loop(b.divideUp(count, batch), [&](Index number) {
+    auto forEachRow = [&](function_ref<void(Index)> step) {
+      b.loop(b.minimum(batch, count - number * batch),
+             [&](Index row) { step(number * batch + row); });
+    };
+    if (!source)
+      forEachRow([&](Index row) { rows.copy(group, getRow(row), getTarget(row)); });
+    if (!pairSums)
+      return;
+    forEachRow([&](Index row) { pairSums->measureRow(row, getSource(row)); });
+    forEachRow([&](Index row) { pairSums->scaleRow(row, getSource(row), getTarget(row)); });
+  });
 }
 
 Values Product::multiplyBlock(RegisterTile shape, Address left, Index row, Index panel, Index block,

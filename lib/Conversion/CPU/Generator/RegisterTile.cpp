@@ -19,21 +19,30 @@ bool RegisterTile::fits(const CpuTarget &target, bool usesPairSums) const {
   return getSumCount() + operands <= target.getVectorRegisterCount();
 }
 
-/// The time of one step of a tile, in FMAs. Loads compete a little even when they keep up.
-static double estimateStep(RegisterTile tile) {
-  int64_t loads = tile.rows + tile.vectors;
+/// The cycles of one step of a tile, on a core that does two FMAs and two loads in each. Right rows
+/// come from the second cache, and loads compete a little even when they keep up.
+static double estimateStep(RegisterTile tile, bool usesPairSums) {
   if (tile.getSumCount() == 0)
     return 0;
-  return std::max(tile.getSumCount(), loads) + 0.2 * loads + 0.5;
+  double arithmetic = tile.getSumCount() / (usesPairSums ? 3.0 : 2.0);
+  double loads = (tile.rows + tile.vectors) / 2.0, misses = 2.0 * tile.vectors;
+  return std::max({arithmetic, loads, misses}) + loads / 16 + misses / 8 + 0.2;
 }
 
-static double estimateProduct(RegisterTile tile, int64_t rows, int64_t vectors) {
+static double estimateProduct(RegisterTile tile, int64_t rows, int64_t vectors, bool usesPairSums) {
   auto estimatePanel = [&](int64_t width) {
     int64_t wholeTiles = rows / tile.rows;
-    return wholeTiles * estimateStep({tile.rows, width}) + estimateStep({rows % tile.rows, width});
+    return wholeTiles * estimateStep({tile.rows, width}, usesPairSums) +
+           estimateStep({rows % tile.rows, width}, usesPairSums);
   };
   int64_t wholePanels = vectors / tile.vectors;
-  return wholePanels * estimatePanel(tile.vectors) + estimatePanel(vectors % tile.vectors);
+  double cycles = wholePanels * estimatePanel(tile.vectors) + estimatePanel(vectors % tile.vectors);
+  // Two threads finish together only if they can halve what they share.
+  constexpr int64_t kMaxUnsharedRows = 56;
+  double total = rows > kMaxUnsharedRows ? rows : vectors;
+  int64_t size = rows > kMaxUnsharedRows ? tile.rows : tile.vectors;
+  double first = std::floor(std::ceil(total / size) / 2) * size;
+  return first == 0 ? cycles : cycles * (1 + std::abs(2 * first / total - 1) / 2);
 }
 
 /// Tries the tiles whose width is in a range.
@@ -43,7 +52,8 @@ static RegisterTile findFastest(const CpuTarget &target, int64_t rows, int64_t v
   for (int64_t width = minWidth; width <= maxWidth; ++width)
     for (RegisterTile tile{1, width};
          tile.rows <= std::min(rows, kMaxTileRows) && tile.fits(target, usesPairSums); ++tile.rows)
-      if (estimateProduct(tile, rows, vectors) < estimateProduct(best, rows, vectors))
+      if (estimateProduct(tile, rows, vectors, usesPairSums) <
+          estimateProduct(best, rows, vectors, usesPairSums))
         best = tile;
   return best;
 }

@@ -8,9 +8,6 @@ using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
 
-/// Copies of up to this many vectors are unrolled.
-constexpr int64_t kMaxUnrolledVectors = 16;
-
 Rows::Rows(KernelBuilder &b, Value input, ArrayRef<int64_t> sizes, WindowAttr window,
            int64_t groups, Value result)
     : b(b), input(input), sizes(sizes), axes(window.getAxes(sizes.size())),
@@ -20,26 +17,16 @@ Rows::Rows(KernelBuilder &b, Value input, ArrayRef<int64_t> sizes, WindowAttr wi
 
 std::optional<Address> Rows::find() const { return sizes.empty() ? b.find(input) : std::nullopt; }
 
-/// Visits `count` elements a vector at a time.
-static void forEachShortRun(KernelBuilder &b, int64_t count,
-                            function_ref<void(Index offset, Index laneCount)> body) {
-  if (count > kMaxUnrolledVectors * b.lanes)
-    return b.forEachVector(count, body);
-  for (int64_t offset = 0; offset < count; offset += b.lanes)
-    body(offset, std::min(b.lanes, count - offset));
-}
-
 void Rows::copyPatch(size_t axis, ArrayRef<Index> corner, Address source, Address target,
                      Value isInside) const {
   // Each run's last vector spills over into the next run, which is written later.
   auto copyRun = [&](int64_t count) {
-    forEachShortRun(b, count, [&](Index offset, Index laneCount) {
+    b.unrollVectors(count, [&](Index offset, Index laneCount) {
       b.store(b.load(source + offset, laneCount), target + offset);
     });
   };
   auto clear = [&] {
-    forEachShortRun(b, channels,
-                    [&](Index offset, Index) { b.store(b.splat(0), target + offset); });
+    b.unrollVectors(channels, [&](Index offset, Index) { b.store(b.splat(0), target + offset); });
   };
   if (axis == sizes.size())
     return isInside ? b.when(isInside, [&] { copyRun(channels); }, clear) : copyRun(channels);
@@ -56,7 +43,7 @@ void Rows::copyPatch(size_t axis, ArrayRef<Index> corner, Address source, Addres
     copyPatch(axis + 1, corner, source + position * sourcePitch, target + tap * targetPitch,
               isInside ? b.both(isInside, b.isWithin(position, inputShape[axis + 1])) : nullptr);
   };
-  if (isInside || depth > kMaxUnrolledVectors * b.lanes)
+  if (isInside || depth > KernelBuilder::kMaxUnrolledVectors * b.lanes)
     return b.loop(sizes[axis], copyTap);
   for (int64_t tap : llvm::seq(sizes[axis]))
     copyTap(tap);
@@ -64,7 +51,7 @@ void Rows::copyPatch(size_t axis, ArrayRef<Index> corner, Address source, Addres
 
 void Rows::copy(Index group, Index row, Address target) const {
   if (sizes.empty())
-    return b.forEachVector(depth, [&](Index offset, Index laneCount) {
+    return b.unrollVectors(depth, [&](Index offset, Index laneCount) {
       b.store(b.read(input, row, offset, laneCount), target + offset);
     });
 
