@@ -7,6 +7,7 @@ add_library(NgRuntimeObjects OBJECT
   Builtin.cpp
   Context.cpp
   KeptTensor.cpp
+  Launcher.cpp
   Model.cpp
   Processor.cpp
   Runtime.cpp

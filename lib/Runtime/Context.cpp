@@ -2,7 +2,6 @@
 
 #include "Context.h"
 
-#include "ThreadPool.h"
 #include "ngdialect/Runtime/ErrorMessage.h"
 
 #include <algorithm>
@@ -32,7 +31,7 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
              .callLibrary = serve<&NgContext::runLibraryStep>,
              .fail = serve<&NgContext::refuseInputs>,
              .reserve = serve<&NgContext::provideBlock>},
-      model(model), options(options) {
+      model(model), options(options), launcher(model.threads) {
   for (const NgTensorInfo &info : model.artifact.inputs)
     bindings.push_back({nullptr, inputShapes.emplace_back(info.rank).data()});
   inputs = bindings.data();
@@ -40,8 +39,6 @@ NgContext::NgContext(const NgModel &model, const NgContextOptions &options)
     outputStorage.push_back({std::vector<int64_t>(info.rank)});
     outputs.push_back({info.type, info.rank, outputStorage.back().shape.data(), nullptr});
   }
-  // Pages that no kernel touches take no memory.
-  scratch = sys::allocate(getScratchByteCount());
   for (size_t state = 0; state < model.info.stateCount; ++state)
     states.emplace_back(model.info.states[state], model.artifact.growingAxes[state]);
   for (const auto &[library, plan] : model.plans) {
@@ -138,7 +135,7 @@ void NgContext::run() {
   bindStates();
   checkBindings();
   profile.clear();
-  prepareMemory(scratch.get(), getScratchByteCount());
+  prepareMemory(launcher.getScratch().data(), launcher.getScratch().size());
   model.runHostProgram(this);
   ++index;
   if (failure)
@@ -210,32 +207,15 @@ template <typename Run>
 void NgContext::runStep(int64_t step, Run run) {
   if (!options.profile)
     return run();
-  // Counters are touched only if they move, so that their cache lines stay with their threads.
-  auto takeRedoneCount = [&] {
-    uint64_t total = 0;
-    for (size_t offset = 0; offset < getScratchByteCount(); offset += NG_SCRATCH_BYTES)
-      if (auto *counter = reinterpret_cast<uint64_t *>(scratch.get() + offset); *counter != 0)
-        total += std::exchange(*counter, 0);
-    return total;
-  };
   if (profile.empty())
-    takeRedoneCount();
+    launcher.takeRedoneCount();
   uint64_t start = getNanoseconds();
   run();
-  profile.push_back({size_t(step), start, getNanoseconds(), takeRedoneCount()});
+  profile.push_back({size_t(step), start, getNanoseconds(), launcher.takeRedoneCount()});
 }
 
 void NgContext::launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments) {
-  runStep(step, [&] {
-    int64_t itemCount = kernel(arguments, 0, 0, nullptr);
-    int64_t rangeCount = std::min(itemCount, model.threads.count);
-    char *memory = scratch.get();
-    // Numbering the ranges gives each its own scratch memory.
-    parallelFor(model.threads, rangeCount, [=](int64_t first, int64_t last) {
-      kernel(arguments, itemCount * first / rangeCount, itemCount * last / rangeCount,
-             memory + first * NG_SCRATCH_BYTES);
-    });
-  });
+  runStep(step, [&] { launcher.launch(kernel, arguments); });
 }
 
 bool NgContext::runLibraryStep(int64_t step, const NgWord *arguments) {

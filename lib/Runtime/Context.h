@@ -5,6 +5,7 @@
 
 #include "Failure.h"
 #include "KeptTensor.h"
+#include "Launcher.h"
 #include "Model.h"
 
 struct NgContext : private NgCall {
@@ -44,13 +45,13 @@ private:
   void checkBindings() const;
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
   void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
-  size_t getScratchByteCount() const { return model.threads.count * NG_SCRATCH_BYTES; }
   /// Runs a step, and adds it to the profile if there is one.
   template <typename Run>
   void runStep(int64_t step, Run run);
 
   const NgModel &model;
   const NgContextOptions options;
+  ngdialect::Launcher launcher;
   /// An input's data is null until it is bound.
   std::vector<NgInput> bindings;
   std::vector<std::vector<int64_t>> inputShapes;
@@ -58,8 +59,6 @@ private:
   std::vector<OutputStorage> outputStorage;
   ngdialect::Buffer arena;
   std::vector<ngdialect::Buffer> blocks;
-  /// For each range of a kernel's work items.
-  ngdialect::sys::Memory scratch;
   std::vector<ngdialect::KeptTensor> states;
   /// One for each of the model's plans.
   std::vector<ngdialect::ModuleObject> libraryStates;

@@ -38,8 +38,10 @@ typedef int64_t NgWord;
 /// Computes the work items `[begin, end)` and returns how many there are in all, so an empty range
 /// only asks for the count. Items are independent, and each takes roughly a microsecond or more.
 /// `scratch` is aligned, and the kernel has it to itself. To the `int64_t` that it starts with, the
-/// kernel adds how many elements a guard has made it compute again. The rest is undefined.
-typedef int64_t (*NgKernel)(const NgWord *arguments, int64_t begin, int64_t end, void *scratch);
+/// kernel adds how many elements a guard has made it compute again. The rest is as the item before
+/// left it, if this thread has run all items from `start` on, and else undefined.
+typedef int64_t (*NgKernel)(const NgWord *arguments, int64_t begin, int64_t end, void *scratch,
+                            int64_t start);
 
 /// A dense, row-major tensor whose type, rank and static dimensions the runtime has checked.
 typedef struct NgInput {

@@ -48,6 +48,7 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     Value begin = body.addArgument(b.getIndexType(), b.getLoc());
     Value end = body.addArgument(b.getIndexType(), b.getLoc());
     Value scratch = body.addArgument(words.getType(), b.getLoc());
+    Value start = body.addArgument(b.getIndexType(), b.getLoc());
     for (BlockArgument argument : body.getArguments().take_front(argumentCount))
       if (!argument.use_empty())
         argument.replaceAllUsesWith(
@@ -80,7 +81,7 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     kernel.walk([&](cpu::StartsRangeOp op) {
       rewriter.setInsertionPoint(op);
       rewriter.replaceOpWithNewOp<arith::CmpIOp>(op, arith::CmpIPredicate::eq,
-                                                 items.getInductionVar(), begin);
+                                                 items.getInductionVar(), start);
     });
 
     b.setInsertionPoint(body.getTerminator());

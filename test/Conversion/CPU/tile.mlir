@@ -7,7 +7,7 @@
 // CHECK:         scf.forall (%[[TILE:.+]]) in (%[[TILES]])
 // CHECK-NEXT:      affine.min #{{.+}}(%[[TILE]])
 // ABI-LABEL: func.func @splits_a_long_loop(
-// ABI-SAME:      %{{.+}}: !llvm.ptr, %[[BEGIN:.+]]: index, %[[END:.+]]: index, %{{.+}}: !llvm.ptr) -> index
+// ABI-SAME:      %{{.+}}: !llvm.ptr, %[[BEGIN:.+]]: index, %[[END:.+]]: index, %{{.+}}: !llvm.ptr, %{{.+}}: index) -> index
 // ABI:           %[[TILES:.+]] = arith.ceildivsi
 // ABI:           scf.for %{{.+}} = %[[BEGIN]] to %[[END]]
 // ABI:           return %[[TILES]]

@@ -9,7 +9,7 @@
 
 #include <cstring>
 
-static int64_t scale(const NgWord *arguments, int64_t begin, int64_t end, void *) {
+static int64_t scale(const NgWord *arguments, int64_t begin, int64_t end, void *, int64_t) {
   const auto *x = reinterpret_cast<const float *>(arguments[0]);
   auto *scaled = reinterpret_cast<float *>(arguments[1]);
   for (int64_t i = begin; i < end; ++i)
@@ -17,7 +17,7 @@ static int64_t scale(const NgWord *arguments, int64_t begin, int64_t end, void *
   return arguments[3];
 }
 
-static int64_t add(const NgWord *arguments, int64_t begin, int64_t end, void *) {
+static int64_t add(const NgWord *arguments, int64_t begin, int64_t end, void *, int64_t) {
   const auto *scaled = reinterpret_cast<const float *>(arguments[0]);
   const auto *y = reinterpret_cast<const float *>(arguments[1]);
   for (int64_t i = begin; i < end; ++i)

@@ -263,6 +263,34 @@ void KernelBuilder::write(Value vector, Index row, Index column, Index laneCount
           [&](ArrayRef<AffineExpr> position) { return emitter.storeResults(position), Value(); });
 }
 
+/// Whether `value` depends on `source`.
+static bool dependsOn(Value value, Value source) {
+  Operation *op = value.getDefiningOp();
+  return value == source || (op && llvm::any_of(op->getOperands(), [&](Value operand) {
+                               return dependsOn(operand, source);
+                             }));
+}
+
+void KernelBuilder::prefetchResults(Index row, Index column, int64_t count) {
+  // Only the addresses of a vector's code are used. Those that differ by row are worth fetching.
+  Value rowValue = make<arith::MaxSIOp>(getValue(row), getValue(0));
+  write(splat(0), getIndex(rowValue), column, lanes);
+  auto code = llvm::make_range(rowValue.getDefiningOp()->getIterator(), b.getInsertionPoint());
+  SetVector<std::pair<Value, Value>> accesses;
+  for (Operation &op : llvm::make_early_inc_range(code)) {
+    if (auto load = dyn_cast<vector::LoadOp>(op);
+        load && dependsOn(load.getIndices().front(), rowValue))
+      accesses.insert({load.getBase(), load.getIndices().front()});
+    if (auto store = dyn_cast<vector::StoreOp>(op)) {
+      accesses.insert({store.getBase(), store.getIndices().front()});
+      store.erase();
+    }
+  }
+  for (auto [buffer, index] : accesses)
+    for (int64_t offset = 0; offset < count; offset += NG_ALIGNMENT / elementBytes)
+      prefetch(Address{buffer, getIndex(index)} + offset);
+}
+
 void KernelBuilder::writeRow(ValueRange vectors, Index row, Index column, int64_t count) {
   for (int64_t offset = 0; offset < count; offset += lanes)
     write(vectors[offset / lanes], row, column + offset, std::min(lanes, count - offset));

@@ -46,8 +46,8 @@ void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRo
     return source ? *source + getRow(row) * rows.getDepth() : getTarget(row);
   };
   // Each step takes a few rows, which stay in the first cache, and whose latencies overlap.
-  int64_t batch =
-      std::clamp<int64_t>(b.target.getL1Bytes() / 4 / getRowBytes(), 1, tune("BATCH", 16));
+  int64_t batch = std::clamp<int64_t>(b.target.getL1Bytes() / 4 / (pitch * b.elementBytes), 1,
+                                      tune("BATCH", 16));
   b.loop(b.divideUp(count, batch), [&](Index number) {
     auto forEachRow = [&](function_ref<void(Index)> step) {
       b.loop(b.minimum(batch, count - number * batch),
@@ -68,8 +68,15 @@ Values Product::multiplyBlock(RegisterTile shape, Address left, Index row, Index
   TileOperands operands{
       left + row * pitch + first, pitch, panels + (panel * depth + first) * width, width,
       depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
-  if (prefetches && tune("PF", 1)) {
-    // Between them, the tiles fetch the next block of weights.
+  std::optional<Address> source = rows.find();
+  if (prefetches && source && areWeightsNear) {
+    // Between them, the tiles of all panels fetch the next block of rows.
+    operands.aheadPitch = llvm::divideCeil(tile.rows, panelCount);
+    operands.ahead =
+        *source + (nextRow + row) * rows.getDepth() +
+        (b.remainder(panel, panelCount) * rows.getDepth() + first) * operands.aheadPitch;
+  } else if (prefetches) {
+    // Or the next block of weights.
     operands.aheadPitch = llvm::divideCeil(width, tilesPerBlock);
     operands.ahead =
         operands.right + operands.depth * (width + b.divide(row, tile.rows) * operands.aheadPitch);
@@ -96,10 +103,11 @@ Values Product::guard(Values sums, Address left, Index row, Index panel, int64_t
 }
 
 void Product::multiply(Index firstRow, Index count, Index group, Index panel, int64_t columns,
-                       Finish finish) {
+                       Finish finish, function_ref<void(Index)> foresee) {
   Address left = inPlace ? *inPlace + firstRow * pitch : packed;
   int64_t vectors = llvm::divideCeil(columns, b.lanes);
   panel = group * panelCount + panel;
+  nextRow = firstRow + count;
   bool finishesInRegisters = !pairSums && depth <= kMaxShallowDepth && totalRows;
 
   auto multiplyTile = [&](int64_t height, Index first, Index block) {
@@ -124,6 +132,9 @@ void Product::multiply(Index firstRow, Index count, Index group, Index panel, in
   b.loop(blockCount, [&](Index block) {
     b.loop(b.divideUp(count, tile.rows), [&](Index number) {
       Index first = number * tile.rows;
+      if (foresee)
+        b.when(b.isEqual(block, blockCount - 1),
+               [&] { b.loop(tile.rows, [&](Index row) { foresee(first + row); }); });
       withTileHeight(b, tile.rows, totalRows, count - first,
                      [&](int64_t height) { multiplyTile(height, first, block); });
       if (!finishesInRegisters)
@@ -139,11 +150,14 @@ Rows cpu::getRows(KernelBuilder &b, ContractionOp op) {
   return {b, op.getInput(), op.getSizes(), op.getWindow(), groups, op};
 }
 
-int64_t cpu::chooseBlockRows(const CpuTarget &target, int64_t weightBytes, int64_t rowBytes) {
+int64_t Product::chooseBlockRows() {
+  int64_t rowBytes = rows.getDepth() * b.elementBytes;
+  areWeightsNear = panelCount * width * rowBytes <= b.target.getL2Bytes() * tune("WL2", 4) / 16;
   // Weights that stay in the second cache are cheap to read again, so the rows can use the first.
-  if (weightBytes <= target.getL2Bytes() * tune("WL2", 4) / 16)
-    return std::clamp<int64_t>(target.getL1Bytes() / 2 / rowBytes, 8, tune("SMC", 64));
-  return std::min<int64_t>(tune("MC", 112), target.getL2Bytes() * tune("AL2", 12) / 16 / rowBytes);
+  if (areWeightsNear)
+    return std::clamp<int64_t>(b.target.getL1Bytes() / 2 / rowBytes, 8, tune("SMC", 64));
+  return std::min<int64_t>(tune("MC", 112),
+                           b.target.getL2Bytes() * tune("AL2", 10) / 16 / rowBytes);
 }
 
 void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
@@ -153,11 +167,10 @@ void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
   int64_t width = product.getPanelWidth(), columnCount = *shape.back().getConstant();
   if (op.getBatch() == 0)
     columnCount /= *panels.front().getConstant();
-  RowBlocks blocks(
-      b, rowCount, product.getTileRows(),
-      chooseBlockRows(b.target, columnCount * product.getRowBytes(), product.getRowBytes()));
+  RowBlocks blocks(b, rowCount, product.getTileRows(), product.chooseBlockRows());
   product.reserve(blocks.getCapacity());
 
+  bool isResultFar = multiplyAll(shape).getConstant() > 2 * b.target.getL2Bytes() / b.elementBytes;
   // A convolution's groups lie side by side, so a thread should have all of them for its rows.
   bool isBatched = op.getBatch() > 0;
   Indices counts{panels[0], blocks.getCount(), panels[1]};
@@ -171,9 +184,13 @@ void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
     b.when(b.either(b.startsRange(), b.isEqual(panel, 0)),
            [&] { product.prepare(group, count, [&](Index row) { return firstRow + row; }); });
     b.withPartSize(panel, width, columnCount, [&](int64_t columns) {
-      product.multiply(firstRow, count, group, panel, columns, [&](Index row, ValueRange sums) {
-        b.writeRow(sums, firstRow + row, firstColumn, columns);
-      });
+      auto foresee = [&](Index row) { b.prefetchResults(firstRow + row, firstColumn, columns); };
+      product.multiply(
+          firstRow, count, group, panel, columns,
+          [&](Index row, ValueRange sums) {
+            b.writeRow(sums, firstRow + row, firstColumn, columns);
+          },
+          isResultFar ? function_ref<void(Index)>(foresee) : nullptr);
     });
   });
 }

@@ -21,18 +21,19 @@ public:
 
   int64_t getTileRows() const { return tile.rows; }
   int64_t getPanelWidth() const { return width; }
-  /// The scratch memory that a row of a block takes, or the cache that it takes where it is.
-  int64_t getRowBytes() const { return rows.getDepth() * b.elementBytes; }
   /// The vector instructions that a row takes with one panel.
   int64_t getRowWork() const { return rows.getDepth() * tile.vectors; }
 
+  /// How many rows a block should have, if all weights are read again for each.
+  int64_t chooseBlockRows();
   /// Reserves memory for blocks of up to `capacity` rows, a multiple of the tile's.
   void reserve(int64_t capacity);
   /// Makes a block of `count` rows ready, of which `getRow` gives the numbers.
   void prepare(Index group, Index count, function_ref<Index(Index)> getRow);
   /// Multiplies the block, which starts at `firstRow`, by the first `columns` of a panel.
+  /// `foresee` gets each row one tile before `finish` does.
   void multiply(Index firstRow, Index count, Index group, Index panel, int64_t columns,
-                Finish finish);
+                Finish finish, function_ref<void(Index)> foresee = nullptr);
 
 private:
   /// One block of the depth, for the tile from `row` on.
@@ -52,15 +53,14 @@ private:
   /// Set if the rows are used where they are, and else they are copied to `packed`.
   std::optional<Address> inPlace;
   Address packed, partialSums;
+  bool areWeightsNear = false;
+  /// Where the next block starts.
+  Index nextRow;
   int64_t pitch = 0, blockDepth = 0, blockCount = 0, tilesPerBlock = 0;
 };
 
 /// The rows of a contraction.
 Rows getRows(KernelBuilder &b, ContractionOp op);
-
-/// How many rows a block should have, if each takes `rowBytes` of cache and all `weightBytes` are
-/// read again for each block.
-int64_t chooseBlockRows(const CpuTarget &target, int64_t weightBytes, int64_t rowBytes);
 
 } // namespace mlir::ng::cpu
 

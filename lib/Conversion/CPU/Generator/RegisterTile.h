@@ -11,7 +11,7 @@ namespace mlir::ng::cpu {
 struct RegisterTile {
   /// The fastest for a product of `rows`, which may be dynamic, by `vectors` of columns.
   static RegisterTile choose(const CpuTarget &target, std::optional<int64_t> rows, int64_t vectors,
-                             bool usesPairSums = false);
+                             bool usesPairSums = false, int64_t minVectors = 1);
   /// The same if the tile's own width is given.
   static RegisterTile chooseRows(const CpuTarget &target, std::optional<int64_t> rows,
                                  int64_t vectors, bool usesPairSums = false);

@@ -112,15 +112,16 @@ Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrice
   // A staged product is computed one line of an image at a time.
   std::optional<int64_t> rows = cpu::countRows(init, isStaged ? 2 : batch);
 
-  bool usesPairSums = false;
-  if (fastMath && isWeightKnown && !isStaged) {
-    if (auto tiling = cpu::WinogradTiling::choose(input, sizes, window, shape[0], init))
-      rows = tiling->count;
-    else
-      usesPairSums = cpu::gainsFromPairSums(*target, type, rows, shape[1], shape[2]);
-  }
-  if (!isStaged || sizes.empty())
-    vectors = cpu::RegisterTile::choose(*target, rows, vectors, usesPairSums).vectors;
+  bool mayBeFast = fastMath && isWeightKnown && !isStaged;
+  auto tiling =
+      mayBeFast ? cpu::WinogradTiling::choose(input, sizes, window, shape[0], init) : std::nullopt;
+  if (tiling)
+    vectors = tiling->chooseVectors(*target, vectors);
+  else if (!isStaged || sizes.empty())
+    vectors = cpu::RegisterTile::choose(
+                  *target, rows, vectors,
+                  mayBeFast && cpu::gainsFromPairSums(*target, type, rows, shape[1], shape[2]))
+                  .vectors;
   return b.make<cpu::ContractionOp>(init.getType(), input,
                                     cutIntoPanels(b, matrices, vectors * lanes), init,
                                     /*pair_terms=*/nullptr, sizes, window, batch, isStaged);

@@ -52,6 +52,14 @@ std::optional<WinogradTiling> WinogradTiling::choose(Value input, ArrayRef<int64
   return std::nullopt;
 }
 
+int64_t WinogradTiling::chooseVectors(const CpuTarget &target, int64_t vectors) const {
+  // Wide panels spread the cost of a pixel's guard, and narrow ones stream better from memory.
+  constexpr int64_t kManyTiles = 32;
+  int64_t least =
+      count.value_or(kManyTiles) >= kManyTiles ? target.getVectorRegisterCount() / 10 : 1;
+  return RegisterTile::choose(target, count, vectors, /*usesPairSums=*/false, least).vectors;
+}
+
 //===----------------------------------------------------------------------===//
 // The weights
 //===----------------------------------------------------------------------===//
@@ -136,9 +144,11 @@ private:
   int64_t pointCount, channels, width, span, size;
   RegisterTile registers;
   Product direct;
-  /// For each tile of a block: its transformed input, that one's products, and its squared norm.
-  Address inputs, products, norms;
-  int64_t inputPitch = 0, productPitch = 0, tilesPerBlock = 0;
+  /// For each point and each tile of a block, the transformed input and its product with a panel.
+  Address inputs, products;
+  int64_t tilePitch = 0, inputPitch = 0, productPitch = 0, tilesPerBlock = 0;
+  /// The squared norm of each tile's input.
+  Address norms;
   Address zeros, pixels, failed;
 };
 } // namespace
@@ -223,7 +233,6 @@ void WinogradKernel::transformInput(Index tile, Index slot) {
   Indices corner = locate(tile);
   SmallVector<WindowAxis> axes = op.getWindow().getAxes(2);
   Index top = corner[1] - axes[0].padBelow, left = corner[2] - axes[1].padBelow;
-  int64_t pointPitch = llvm::alignTo(channels, b.lanes);
   Value image = b.find(op.getInput())->buffer;
 
   auto transformFrom = [&](function_ref<Address(Index row, Index column)> getPixel) {
@@ -241,7 +250,7 @@ void WinogradKernel::transformInput(Index tile, Index slot) {
       };
       transformTile(getColumn, &WinogradKernel::transformInputLine,
                     [&](int64_t point, Value value) {
-                      b.store(value, inputs + slot * inputPitch + offset + point * pointPitch);
+                      b.store(value, inputs + slot * tilePitch + offset + point * inputPitch);
                     });
       return Values{squares};
     });
@@ -264,26 +273,21 @@ void WinogradKernel::transformInput(Index tile, Index slot) {
 }
 
 void WinogradKernel::multiplyPoints(Index count, Index panel, int64_t vectors) {
-  int64_t pointPitch = llvm::alignTo(channels, b.lanes);
   int64_t aheadPitch = llvm::divideCeil(width, tilesPerBlock);
   b.loop(pointCount, [&](Index point) {
     Address weights =
         *b.find(op.getTransformed()) + (panel * pointCount + point) * channels * width;
     b.loop(b.divideUp(count, registers.rows), [&](Index number) {
       Index first = number * registers.rows;
-      TileOperands operands{inputs + first * inputPitch + point * pointPitch,
-                            inputPitch,
-                            weights,
-                            width,
-                            channels,
-                            weights + (width * tune("WAHEAD", 1) + number * aheadPitch) * channels,
-                            aheadPitch};
+      TileOperands operands{
+          inputs + first * tilePitch + point * inputPitch,    tilePitch, weights, width, channels,
+          weights + (width + number * aheadPitch) * channels, aheadPitch};
       withTileHeight(b, registers.rows, multiplyAll(grid).getConstant(), count - first,
                      [&](int64_t height) {
                        Values sums = multiplyTile(b, {height, vectors}, operands);
                        for (int64_t row : llvm::seq(height))
                          b.storeRow(ArrayRef(sums).slice(row * vectors, vectors),
-                                    products + (first + row) * productPitch + point * width);
+                                    products + (first + row) * width + point * productPitch);
                      });
     });
   });
@@ -293,10 +297,10 @@ Value WinogradKernel::finishTile(Index tile, Index slot, Index panel, int64_t co
                                  Value failedCount) {
   int64_t vectors = llvm::divideCeil(columns, b.lanes);
   b.loop(vectors, [&](Index vector) {
-    Address source = products + slot * productPitch + vector * b.lanes;
+    Address source = products + slot * width + vector * b.lanes;
     auto getColumn = [&](int64_t column) {
       return llvm::map_to_vector(llvm::seq(span), [&](int64_t row) {
-        return b.load(source + (row * span + column) * width);
+        return b.load(source + (row * span + column) * productPitch);
       });
     };
     transformTile(getColumn, &WinogradKernel::transformResultLine, [&](int64_t pixel, Value value) {
@@ -340,18 +344,20 @@ void WinogradKernel::redo(Index failedCount, Index panel, int64_t columns) {
 
 void WinogradKernel::emit() {
   int64_t columnCount = *shape.back().getConstant();
-  inputPitch = getRowPitch(b, pointCount * llvm::alignTo(channels, b.lanes));
-  productPitch = getRowPitch(b, pointCount * width);
-  int64_t tileBytes = (inputPitch + productPitch) * b.elementBytes;
+  tilePitch = getRowPitch(b, channels);
+  int64_t tileBytes = pointCount * (tilePitch + width) * b.elementBytes;
   // Weights that come from afar are worth more tiles than the second cache would like.
-  bool weightsFit = inputPitch * columnCount * b.elementBytes <= b.target.getL2Bytes() * 5 / 8;
+  bool weightsFit =
+      pointCount * channels * columnCount * b.elementBytes <= b.target.getL2Bytes() * 5 / 8;
   int64_t budget = b.target.getL2Bytes() * (weightsFit ? tune("WS", 4) : tune("WB", 14)) / 16;
   RowBlocks blocks(b, multiplyAll(grid), registers.rows,
                    llvm::alignTo(budget / tileBytes, registers.rows));
   int64_t capacity = blocks.getCapacity();
   tilesPerBlock = capacity / registers.rows;
-  inputs = b.allocate(capacity * inputPitch);
-  products = b.allocate(capacity * productPitch);
+  inputPitch = getRowPitch(b, capacity * tilePitch);
+  productPitch = getRowPitch(b, capacity * width);
+  inputs = b.allocate(pointCount * inputPitch);
+  products = b.allocate(pointCount * productPitch);
   norms = b.allocate(capacity);
   zeros = b.allocate(llvm::alignTo(channels, b.lanes));
   pixels = b.allocate(size * size * width);

@@ -3,6 +3,7 @@
 #ifndef NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
 #define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
 
+#include "ngdialect/Conversion/CpuTarget.h"
 #include "ngdialect/Dialect/CPU/CpuDialect.h"
 
 namespace mlir::ng::cpu {
@@ -12,6 +13,9 @@ struct WinogradTiling {
   /// The best, if a contraction with these operands and attributes gains from any.
   static std::optional<WinogradTiling> choose(Value input, ArrayRef<int64_t> sizes,
                                               WindowAttr window, int64_t groups, Value result);
+
+  /// How many of `vectors` of columns a panel should have.
+  int64_t chooseVectors(const CpuTarget &target, int64_t vectors) const;
 
   /// 2 or 4.
   int64_t size;
