@@ -21,6 +21,10 @@ def detect(module: Any, image: Any) -> Any:
 def detector(name: str, options: dict[str, Any]) -> Network:
     module = torchvision.models.get_model(name, weights_backbone=None, **options)
     image, smaller = to_image("china.jpg", 427, 640), to_image("flower.jpg", 400, 333)
+    # Residual branches at full strength make random layers amplify rounding, unlike trained ones.
+    for block in module.modules():
+        if isinstance(block, torchvision.models.resnet.Bottleneck):
+            block.bn3.weight.fill_(0.1)
     # With the initial batch-norm statistics, the activations of a deep network vanish.
     batch = module.eval().transform([image, image.flip(2), smaller])[0].tensors
     torch.optim.swa_utils.update_bn([batch], module.backbone)

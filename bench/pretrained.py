@@ -81,7 +81,7 @@ def decoder(
 def language_model(name: str) -> Network:
     module = transformers.AutoModelForCausalLM.from_pretrained(name)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    prompt = tokenizer(samples.SENTENCE, return_tensors="pt")["input_ids"]
+    prompt = tokenizer(samples.TEXT, return_tensors="pt")["input_ids"][:, :24]
 
     def step(inner: Any, ids: Any, positions: Any, mask: Any, cache: Any) -> Any:
         return inner(ids, cache, attention_mask=mask, position_ids=positions).logits

@@ -280,3 +280,44 @@ def test_size_error_names_the_node(backend, name):
         model(fitting[:3], fitting)
     # The model is still usable.
     assert model(fitting, fitting)[0].min() >= 1
+
+
+def test_while_loop_that_changes_its_shapes(backend):
+    text = """
+    !row = tensor<?xi32>
+    func.func @main(%x: !row) -> (!row, !row) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %end:2 = scf.while (%rest = %x, %all = %x) : (!row, !row) -> (!row, !row) {
+        %n = tensor.dim %rest, %c0 : !row
+        %goes_on = arith.cmpi sgt, %n, %c1 : index
+        %longer = ng.concat %all, %all, %rest axis 0 : (!row, !row, !row) -> !row
+        scf.condition(%goes_on) %longer, %rest : !row, !row
+      } do {
+      ^bb0(%all: !row, %rest: !row):
+        %n = tensor.dim %rest, %c0 : !row
+        %m = arith.subi %n, %c1 : index
+        %tail = ng.slice %rest offsets [1] sizes [%m] strides [1] : !row -> !row
+        scf.yield %tail, %all : !row, !row
+      }
+      return %end#0, %end#1 : !row, !row
+    }
+    """
+    model = compile_text(text, backend)
+    for count in [1, 9, 3]:
+        x = everything = np.arange(count, dtype=np.int32)
+        for start in range(count):
+            everything = np.concatenate([everything, everything, x[start:]])
+        assert_outputs(model, [x], [everything, x[-1:]])
+
+
+def test_result_is_not_written_before_its_shape_is_checked(backend):
+    text = """
+    func.func @main(%x: tensor<?xf32>) -> tensor<2x2xf32> {
+      %sorted:2 = ng.top_k %x axis 0 k 0 : tensor<?xf32> -> tensor<?xi32>, tensor<?xf32>
+      %y = ng.reshape %sorted#1 [2, 2] : tensor<?xf32> -> tensor<2x2xf32>
+      return %y : tensor<2x2xf32>
+    }
+    """
+    with pytest.raises(ng.Error, match="cannot reshape 400000 elements"):
+        compile_text(text, backend)(np.ones(400_000, np.float32))

@@ -242,3 +242,30 @@ func.func @an_update_from_other_bounds_is_not_in_place(%x: tensor<8xf32>, %y: te
   %3 = ng.replace_slice %0, %2 offsets [1] strides [1] : (tensor<8xf32>, tensor<4xf32>) -> tensor<8xf32>
   return %3 : tensor<8xf32>
 }
+
+// -----
+
+!list = tensor<?xf32>
+
+// CHECK-LABEL: func.func @appends_to_what_a_loop_carries(
+// CHECK:         } do {
+// CHECK:         ng_host.reserve %[[OLD:.+]] in 0 keep %[[OLD]]
+// CHECK:         %[[GROWN:.+]] = ng_host.reserve %{{.+}} in 0 keep %[[OLD]]
+// CHECK:         %[[END:.+]] = ng_host.view %[[GROWN]][%[[OLD]]]
+// CHECK:         ng_host.copy %c8 from %{{.+}} to %[[END]]
+// CHECK-NOT:     ng_host.copy
+// CHECK:         scf.yield
+func.func @appends_to_what_a_loop_carries(%start: !list, %pair: tensor<2xf32>) -> !list {
+  %c0 = arith.constant 0 : index
+  %limit = arith.constant 99 : index
+  %end = scf.while (%list = %start) : (!list) -> !list {
+    %length = tensor.dim %list, %c0 : !list
+    %goes_on = arith.cmpi slt, %length, %limit : index
+    scf.condition(%goes_on) %list : !list
+  } do {
+  ^bb0(%list: !list):
+    %longer = ng.concat %list, %pair axis 0 : (!list, tensor<2xf32>) -> !list
+    scf.yield %longer : !list
+  }
+  return %end : !list
+}
