@@ -71,6 +71,16 @@ def test_branches_must_agree_in_rank():
         compile_model(graph.build(y))
 
 
+def test_squeeze_of_a_dynamic_axis(backend):
+    graph = Graph()
+    x = graph.input("n", 3)
+    is_one = graph.Equal(graph.size(x, 0), 1)
+    y = graph.If(is_one, **branches(lambda g: g.Squeeze(x, [0]), lambda g: x))
+    compiled = check(graph.build(y), backend, [floats(1, 3)])
+    with pytest.raises(ngdialect.Error, match="node 'if4': the branches differ in rank"):
+        compiled(floats(2, 3))
+
+
 def test_loop_with_a_count(backend):
     graph, body = Graph(), Body()
     count, x = graph.input(dtype=np.int64), graph.input("n", 2)

@@ -95,6 +95,13 @@ def test_suppression(has_centers, backend):
         assert_same(compiled(*inputs), [np.int64(expected).reshape(-1, 3)])
 
 
+def test_suppression_with_fixed_shapes(backend):
+    model, shapes = make_suppression(), {0: [2, 20, 4], 1: [2, 3, 20]}
+    compiled = ngdialect.compile(model.SerializeToString(), backend, input_shapes=shapes)
+    inputs = floats(*shapes[0]), floats(*shapes[1]), np.array([7]), f32([0.2]), f32([0])
+    assert_same(compiled(*inputs), evaluate(model, *inputs))
+
+
 def test_suppression_at_its_thresholds(backend):
     # The second box overlaps the first by exactly a half. The last two are empty.
     boxes = f32([[[0, 0, 2, 2], [0, 0, 2, 1], [2, 2, 0, 0], [5, 5, 6, 6], *2 * [[1, 1, 1, 1]]]])

@@ -45,6 +45,14 @@ Values onnx_import::buildBranch(OpEmitter &b, AffineExpr condition, function_ref
   std::array<Values, 2> results;
   b.buildInside(blocks[0], [&] { results[0] = onTrue(); });
   b.buildInside(blocks[1], [&] { results[1] = onFalse(); });
+  // PyTorch writes this for squeezing a dynamic axis, which is meant to have size 1.
+  auto haveOneRank = [](Value x, Value y) { return getRank(x) == getRank(y); };
+  if (!llvm::equal(results[0], results[1], haveOneRank) && b.followsFromShapes(condition)) {
+    b.checkAtMost(b.getSize(1), condition,
+                  "the branches differ in rank, so only the first is compiled, but these input "
+                  "shapes choose the second");
+    return onTrue();
+  }
   requireSameKind(results[0], results[1], "the branches");
 
   SmallVector<Type> types;

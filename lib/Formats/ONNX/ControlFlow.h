@@ -8,7 +8,8 @@
 namespace mlir::ng::onnx_import {
 
 /// Runs `onTrue` if `condition` is not 0, and else `onFalse`. With a static condition only that
-/// side is built. The sides' results may differ in their sizes, but not in their ranks.
+/// side is built. The sides' results may differ in their sizes. They may differ in their ranks only
+/// if the inputs' shapes decide, and `onFalse` is then an error when the model runs.
 Values buildBranch(OpEmitter &b, AffineExpr condition, function_ref<Values()> onTrue,
                    function_ref<Values()> onFalse);
 
