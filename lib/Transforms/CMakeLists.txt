@@ -12,6 +12,7 @@ ng_add_component(NgTransforms
   Fusion/CreateFusion.cpp
   Fusion/Fuse.cpp
   Fusion/FuseLibraryCalls.cpp
+  Fusion/SplitConcats.cpp
   Fusion/Unfuse.cpp
   Layout/ChannelsLast.cpp
   PatternNames.cpp

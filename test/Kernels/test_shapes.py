@@ -80,15 +80,15 @@ def test_winograd(cpu, seed):
 def test_depthwise_convolutions(cpu, seed):
     random = np.random.default_rng(seed)
     sizes = random.choice([1, 3, 5], 1 if seed % 6 == 5 else 2)
-    channels = random.choice([20, 32, 100])
-    x = normal(random, 2, [channels, 24, 3][seed % 3], *random.choice([9, 31, 140], len(sizes)))
+    channels, group_size = random.choice([24, 32, 104]), [1, 1, 2, 8, 4][seed % 5]
+    x = normal(random, 2, [channels, 20, 3][seed % 3], *random.choice([9, 31, 140], len(sizes)))
     layers = Layers(draw_dynamic_axes(seed, x.ndim))
     if x.shape[1] != channels:
-        taps = [1 if x.shape[1] == 24 else 3] * len(sizes)
+        taps = [1 if x.shape[1] == 20 else 3] * len(sizes)
         x = layers.convolve(x, normal(random, channels, x.shape[1], *taps), Window())
         x = layers.elementwise("relu", [x], relu)
-    filters = normal(random, channels, 1, *sizes)
-    add_epilogue(layers, layers.convolve(x, filters, draw_window(random, sizes), channels), random)
+    filters, window = normal(random, channels, group_size, *sizes), draw_window(random, sizes)
+    add_epilogue(layers, layers.convolve(x, filters, window, channels // group_size), random)
     layers.check(axis=1, cpu=cpu)
 
 
@@ -109,6 +109,22 @@ def test_attention(cpu, seed):
     syntax = "attention {}, {}, {} mask {} scale 0.25"
     layers.exact(syntax, [query, key, value, mask], softmax(scores, 3) @ value)
     layers.check(axis=3, cpu=cpu)
+
+
+@pytest.mark.parametrize("dynamic_axes", [[], [0, 2]])
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_densely_connected_layers(cpu, dynamic_axes, is_nested):
+    random = np.random.default_rng(0)
+    layers = Layers(dynamic_axes)
+    parts = [whole := layers.get_value(normal(random, 2, 20, 5, 6))]
+    for size in [1, 1, 3, 1]:
+        filters = normal(random, 9, whole.array.shape[1], size, size)
+        window = Window(pad_below=[size // 2] * 2, pad_above=[size // 2] * 2)
+        part = layers.convolve(layers.elementwise("relu", [whole], relu), filters, window)
+        parts = [whole, part] if is_nested else [*parts, part]
+        syntax = "concat " + ", ".join(["{}"] * len(parts)) + " axis 1"
+        whole = layers.exact(syntax, parts, np.concatenate([part.array for part in parts], 1))
+    layers.check(axis=1, cpu=cpu)
 
 
 def test_results_do_not_depend_on_threads(cpu):

@@ -40,7 +40,8 @@ struct CpuBackend final : Backend {
     std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(module, context);
     if (!translated)
       return failure();
-    llvm::Expected<std::string> code = buildSharedLibrary(*translated, *target);
+    llvm::Expected<std::string> code =
+        buildSharedLibrary(*translated, *target, module.getContext());
     if (!code)
       return emitError(module.getLoc(), llvm::toString(code.takeError()));
     artifact.code = std::move(*code);

@@ -68,17 +68,23 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
   kernel.addPass(createCpuKernelAbiPass());
 }
 
+static void addControlFlowLowering(OpPassManager &function) {
+  function.addPass(createLowerAffinePass());
+  function.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
+  function.addPass(createCSEPass());
+  function.addPass(createSCFToControlFlowPass());
+}
+
 static void addLoweringToLLVM(OpPassManager &pm) {
-  pm.addPass(createLowerAffinePass());
-  pm.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
-  pm.addPass(createSCFToControlFlowPass());
+  addControlFlowLowering(pm.nest<ModuleOp>().nest<func::FuncOp>());
+  addControlFlowLowering(pm.nest<func::FuncOp>());
   pm.addPass(createHostToLLVMPass());
   // What LLVM has no intrinsic for becomes calls, which are made lane by lane.
-  pm.addPass(createConvertMathToLLVMPass());
+  pm.addNestedPass<func::FuncOp>(createConvertMathToLLVMPass());
   pm.addPass(createConvertMathToLibmPass());
-  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addNestedPass<func::FuncOp>(createConvertVectorToLLVMPass());
+  pm.addNestedPass<func::FuncOp>(createArithToLLVMConversionPass());
   pm.addPass(createFinalizeMemRefToLLVMConversionPass());
-  pm.addPass(createArithToLLVMConversionPass());
   pm.addPass(createConvertFuncToLLVMPass());
   pm.addPass(createConvertControlFlowToLLVMPass());
   pm.addPass(createUBToLLVMConversionPass());

@@ -15,7 +15,9 @@ namespace mlir::ng {
 
 /// Optimizes and links `module`, and returns the bytes of a shared library that exports only the
 /// host program. Its references to the C library are resolved by the process that loads it.
-llvm::Expected<std::string> buildSharedLibrary(llvm::Module &module, const CpuTarget &target);
+/// It compiles on the threads of `context`.
+llvm::Expected<std::string> buildSharedLibrary(llvm::Module &module, const CpuTarget &target,
+                                               MLIRContext *context);
 
 } // namespace mlir::ng
 

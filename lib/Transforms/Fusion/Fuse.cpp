@@ -9,15 +9,10 @@
 
 #include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
-#include "ngdialect/Dialect/Model.h"
 #include "ngdialect/Transforms/Fusion.h"
 #include "ngdialect/Transforms/Passes.h"
 #include "ngdialect/Transforms/Patterns.h"
-#include "ngdialect/Transforms/TieStates.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <map>
@@ -238,53 +233,6 @@ Group::Group(Operation *root, const DenseMap<Operation *, int64_t> &order)
       remarkRefused(op->getLoc(), "fuse", obstacle);
     }
   }
-}
-
-bool ng::isAppend(ConcatOp op) {
-  auto first = dyn_cast<BlockArgument>(op.getInputs().front());
-  if (!first || op.getAxis() != 0)
-    return false;
-  Operation *owner = first.getOwner()->getParentOp();
-  auto function = dyn_cast<func::FuncOp>(owner);
-  return function
-             ? getGrowingAxis(function.getArgAttr(first.getArgNumber(), kStateAttr)).has_value()
-             : isa<scf::WhileOp>(owner);
-}
-
-/// Whether each input has a range of the result's buffer to itself, and so can be a view of it.
-static bool hasContiguousInputs(ConcatOp op) {
-  RankedTensorType type = getTensorType(op);
-  return type.hasStaticShape() && computeProduct(type.getShape().take_front(op.getAxis())) == 1;
-}
-
-/// Lets each input of a concat be computed straight into its place.
-static void splitConcat(ConcatOp op) {
-  GraphBuilder b(op.getLoc(), op);
-  int64_t axis = op.getAxis(), rank = getRank(op);
-  Sizes shape = b.getSizes(op.getInputs().front());
-  SmallVector<OpFoldResult> starts{b.getIndexAttr(0)};
-  for (Value input : op.getInputs())
-    starts.push_back(b.computeSize(b.getAffineSymbolExpr(0) + b.getAffineSymbolExpr(1),
-                                   {starts.back(), b.getSize(input, axis)}));
-  shape[axis] = starts.back();
-
-  Value result = b.make<tensor::EmptyOp>(shape, getElementType(op));
-  Sizes offsets(rank, starts.front());
-  for (auto [input, start] : llvm::zip(op.getInputs(), starts)) {
-    offsets[axis] = start;
-    result = b.make<ReplaceSliceOp>(result, input, offsets, SmallVector<int64_t>(rank, 1));
-  }
-  op.replaceAllUsesWith(b.castTo(result, op.getType()));
-  op.erase();
-}
-
-void ng::splitConcats(Operation *root) {
-  root->walk([](ConcatOp op) {
-    if (!isa<FusionOp>(op->getParentOp()) && isFusible(op) && !hasContiguousInputs(op) &&
-        !isAppend(op))
-      splitConcat(op);
-  });
-  resolveSizes(root);
 }
 
 namespace {

@@ -94,7 +94,10 @@ static bool isWorthFolding(Operation *op, ArrayRef<Known> operands) {
       return cast<TensorType>(type).getNumElements() <= std::max(small, stored * kMaxGrowth);
     });
   };
-  return fit(op->getResultTypes(), kSmallResult) && fit(op->getOperandTypes(), kSmallTemporary);
+  // Back ends pad narrow weights to the width of a vector.
+  return fit(op->getResultTypes(),
+             isa<PadOp>(op) ? std::min(stored * kSmallResult, kSmallTemporary) : kSmallResult) &&
+         fit(op->getOperandTypes(), kSmallTemporary);
 }
 
 /// Runs `op`, and the ops that give its operands, as a function of its own. What lies in between,

@@ -61,12 +61,13 @@ def Cpu_WinogradOp : Cpu_AnchorOp<"winograd"> {
 }
 
 def Cpu_DepthwiseOp : Cpu_AnchorOp<"depthwise"> {
-  let summary = "A convolution of each channel by itself";
+  let summary = "A convolution of each channel, or of small groups of them, by itself";
   let description = [{
-    `filters` is `[height, width, channels]`. If the kernel also has the `ng_cpu.contraction` that
-    `input` comes from, that is computed row by row as the window moves down.
+    `filters` is `[height, width, group size, channels]`, and the group size divides a vector. If the
+    kernel also has the `ng_cpu.contraction` that `input` comes from, that is computed row by row as
+    the window moves down.
   }];
-  let arguments = (ins Cpu_TensorOfRank<4>:$input, Cpu_TensorOfRank<3>:$filters, Cpu_Tensor:$init,
+  let arguments = (ins Cpu_TensorOfRank<4>:$input, Cpu_TensorOfRank<4>:$filters, Cpu_Tensor:$init,
     Ng_WindowAttr:$window);
 }
 

@@ -34,6 +34,8 @@ private:
 
   void clear(Address row, Index begin, Index end, const Item &item);
   void stageRow(Index row, Address target, const Item &item);
+  /// Fills the lanes of each group with that of one of its channels.
+  Value spreadMember(Value vector, int64_t member);
   /// `oldest` counts the staged rows before the window.
   void computeRow(Index row, Index oldest, const Item &item);
   void emitItem(Index band, const Item &item);
@@ -48,6 +50,7 @@ private:
   SmallVector<WindowAxis> axes;
   ArrayRef<int64_t> sizes;
   Indices inputShape, shape;
+  int64_t groupSize, channels;
   ContractionOp producer;
   std::optional<Product> product;
   int64_t width, stripWidth, bandRows = 0, tileWidth, stagedWidth, ringRows, ringPitch;
@@ -66,14 +69,14 @@ static int64_t chooseTileWidth(const CpuTarget &target, int64_t stripWidth, int6
 DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, DepthwiseOp op)
     : b(b), op(op), axes(op.getWindow().getAxes(2)),
       sizes(getTensorType(op.getFilters()).getShape()), inputShape(b.getShape(op.getInput())),
-      shape(b.getShape(op)) {
+      shape(b.getShape(op)), groupSize(sizes[2]), channels(sizes[3]) {
   std::optional<int64_t> columns = shape[2].getConstant();
   stripWidth = columns ? llvm::divideCeil(*columns, llvm::divideCeil(*columns, kMaxStripWidth))
                        : kDynamicStripWidth;
   stripCount = b.divideUp(shape[2], stripWidth);
   tileWidth = chooseTileWidth(b.target, stripWidth, sizes[1]);
   stagedWidth = *getReach(1, llvm::alignTo(stripWidth, tileWidth)).getConstant();
-  width = b.lanes * std::min<int64_t>(tune("DNV", 4), llvm::divideCeil(sizes[2], b.lanes));
+  width = b.lanes * std::min<int64_t>(tune("DNV", 4), llvm::divideCeil(channels, b.lanes));
   for (ContractionOp contraction : op->getBlock()->getOps<ContractionOp>())
     producer = contraction;
   if (producer)
@@ -105,22 +108,29 @@ void DepthwiseKernel::stageRow(Index row, Address target, const Item &item) {
   product->multiply(first, count, 0, item.panel, item.channels, stagePixel);
 }
 
+Value DepthwiseKernel::spreadMember(Value vector, int64_t member) {
+  auto sources = llvm::map_to_vector(
+      llvm::seq(b.lanes), [&](int64_t lane) { return lane / groupSize * groupSize + member; });
+  return groupSize == 1 ? vector : b.make<vector::ShuffleOp>(vector, vector, sources);
+}
+
 void DepthwiseKernel::computeRow(Index row, Index oldest, const Item &item) {
   Index firstPixel = (item.image * shape[1] + row) * shape[2] + item.first;
   bool hasWholeTiles = item.count.getConstant().value_or(tileWidth + 1) % tileWidth == 0;
   auto computeTile = [&](Index tile, Index offset, Index laneCount) {
     Index channel = item.panel * width + offset, start = tile * tileWidth;
-    auto addTaps = [&](Index tapRow, ValueRange carried) {
+    auto addTaps = [&](int64_t member, Index tapRow, ValueRange carried) {
       Values sums = carried;
       Address source = getStagedRow(oldest + tapRow * axes[0].dilation) + offset +
                        start * axes[1].stride * width;
       auto taps = llvm::map_to_vector(llvm::seq(sizes[1]), [&](int64_t tap) {
-        return b.load(*b.find(op.getFilters()) + (tapRow * sizes[1] + tap) * sizes[2] + channel,
+        return b.load(*b.find(op.getFilters()) +
+                          ((tapRow * sizes[1] + tap) * groupSize + member) * channels + channel,
                       laneCount);
       });
       // Each input is loaded once, for all the results that it is a part of.
       for (int64_t column : llvm::seq(*getReach(1, tileWidth).getConstant())) {
-        Value input = b.load(source + column * width);
+        Value input = spreadMember(b.load(source + column * width), member);
         for (auto [number, tap] : llvm::enumerate(taps)) {
           auto [result, rest] =
               std::div(column - int64_t(number) * axes[1].dilation, axes[1].stride);
@@ -130,7 +140,9 @@ void DepthwiseKernel::computeRow(Index row, Index oldest, const Item &item) {
       }
       return sums;
     };
-    Values sums = b.loop(sizes[0], Values(tileWidth, b.splat(0)), addTaps);
+    Values sums(tileWidth, b.splat(0));
+    for (int64_t member : llvm::seq(groupSize))
+      sums = b.loop(sizes[0], sums, std::bind_front(addTaps, member));
     for (auto [number, sum] : llvm::enumerate(sums))
       b.when(hasWholeTiles ? b.isEqual(0, 0) : b.isLess(start + number, item.count),
              [&] { b.write(sum, firstPixel + start + number, channel, laneCount); });
@@ -170,7 +182,7 @@ void DepthwiseKernel::emit() {
     item.source = left + item.begin;
     return item;
   };
-  int64_t work = stripWidth * sizes[0] * sizes[1] * width / b.lanes;
+  int64_t work = stripWidth * sizes[0] * sizes[1] * groupSize * width / b.lanes;
   if (producer) {
     Item only = locateStrip(stripCount - 1);
     std::optional<int64_t> count =
@@ -185,13 +197,13 @@ void DepthwiseKernel::emit() {
   int64_t kMaxBandRows = tune("BAND", 28), rows = shape[1].getConstant().value_or(kMaxBandRows);
   int64_t bandCount = llvm::divideCeil(rows, kMaxBandRows);
   bandRows = llvm::divideCeil(rows, bandCount == 1 ? 1 : llvm::alignTo(bandCount, 2));
-  Indices counts{shape[0], b.divideUp(shape[1], bandRows), stripCount, b.divideUp(sizes[2], width)};
+  Indices counts{shape[0], b.divideUp(shape[1], bandRows), stripCount, b.divideUp(channels, width)};
   b.forEachItem(counts, work * bandRows, [&](ArrayRef<Index> position) {
     Item item = locateStrip(position[2]);
     item.image = position[0];
     item.panel = position[3];
-    b.withPartSize(item.panel, width, sizes[2], [&](int64_t channels) {
-      item.channels = channels;
+    b.withPartSize(item.panel, width, channels, [&](int64_t count) {
+      item.channels = count;
       emitItem(position[1], item);
     });
   });

@@ -79,7 +79,7 @@ static SmallVector<Operation *> findEpilogue(Operation *anchor) {
 /// Whether cheap ops alone make `value` from what is in memory anyway.
 static bool isCheap(Value value, size_t depth = 0) {
   Operation *op = value.getDefiningOp();
-  if (!op || isa<ConstantOp, FusionOp>(op))
+  if (!op || isa<ConcatOp, ConstantOp, FusionOp, ReplaceSliceOp>(op))
     return true;
   if (depth == kMaxPrologueDepth)
     return false;

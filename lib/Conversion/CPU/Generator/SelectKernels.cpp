@@ -78,8 +78,8 @@ struct CpuSelectKernelsPass final : ng::impl::CpuSelectKernelsPassBase<CpuSelect
   using Base::Base;
   void runOnOperation() override;
 
-  /// Whether the generator should take a product with `weights`, whose groups have `columns`.
-  bool takes(Value weights, int64_t depth, int64_t columns) const;
+  /// Whether the generator should take a product with `weights`.
+  bool takes(Value weights, int64_t depth, bool wastesLanes) const;
   /// Returns the result of a contraction that has the shape of `init`.
   Value contract(GraphBuilder &b, Value input, Value matrices, Value init, ArrayRef<int64_t> sizes,
                  WindowAttr window, int64_t batch, bool isWeightKnown, bool isStaged) const;
@@ -91,13 +91,12 @@ struct CpuSelectKernelsPass final : ng::impl::CpuSelectKernelsPassBase<CpuSelect
 };
 } // namespace
 
-bool CpuSelectKernelsPass::takes(Value weights, int64_t depth, int64_t columns) const {
+bool CpuSelectKernelsPass::takes(Value weights, int64_t depth, bool wastesLanes) const {
   Type type = getElementType(weights);
   if (depth * getElementByteCount(type) > kMaxRowBytes)
     return false;
-  // oneDNN has no `f64`, reads changing weights where they are, and wastes fewer lanes.
-  return takesAll ||
-         (2 * columns >= target->getLaneCount(type) && (type.isF64() || isKnown(weights)));
+  // oneDNN reads changing weights where they are, but has no `f64`.
+  return takesAll || (!wastesLanes && (type.isF64() || isKnown(weights)));
 }
 
 Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrices, Value init,
@@ -135,7 +134,7 @@ void CpuSelectKernelsPass::select(DotOp op) const {
     return;
   int64_t depth = computeProduct(shape.take_front(contracted));
   int64_t columns = computeProduct(shape.drop_front(contracted));
-  if (contracted == 0 || !takes(rhs, depth, columns))
+  if (contracted == 0 || !takes(rhs, depth, /*wastesLanes=*/columns == 1))
     return;
 
   GraphBuilder b(op.getLoc(), op);
@@ -158,7 +157,7 @@ void CpuSelectKernelsPass::select(DotOp op) const {
 LogicalResult CpuSelectKernelsPass::selectDepthwise(ConvolutionOp op) const {
   SmallVector<int64_t> sizes(getTensorType(op.getFilters()).getShape().drop_front(2));
   SmallVector<WindowAxis> axes = op.getWindow().getAxes(sizes.size());
-  int64_t channels = op.getGroups();
+  int64_t channels = getTensorType(op).getShape().back(), groupSize = channels / op.getGroups();
   bool isLine = sizes.size() == 1;
   if (isLine) {
     sizes.insert(sizes.begin(), 1);
@@ -178,8 +177,9 @@ LogicalResult CpuSelectKernelsPass::selectDepthwise(ConvolutionOp op) const {
   Sizes result = getResultSizes(b, op);
   Value input =
       isLine ? b.reshape(op.getInput(), asImage(b.getSizes(op.getInput()))) : op.getInput();
-  Value filters = b.transpose(
-      b.reshape(op.getFilters(), b.getSizes({channels, sizes[0], sizes[1]})), {1, 2, 0});
+  Value filters =
+      b.transpose(b.reshape(op.getFilters(), b.getSizes({channels, groupSize, sizes[0], sizes[1]})),
+                  {2, 3, 1, 0});
   Value init = b.make<tensor::EmptyOp>(asImage(result), getElementType(op));
   Value image = b.make<cpu::DepthwiseOp>(init.getType(), input, filters, init,
                                          WindowAttr::get(op.getContext(), axes));
@@ -197,9 +197,11 @@ void CpuSelectKernelsPass::select(ConvolutionOp op) const {
     return;
   int64_t columns = filters.getDimSize(0) / groups;
   int64_t depth = computeProduct(filters.getShape().drop_front());
-  if ((columns == 1 && filters.getDimSize(1) == 1 && groups > 1 &&
-       succeeded(selectDepthwise(op))) ||
-      !takes(op.getFilters(), depth, columns))
+  bool hasNarrowGroups = groups > 1 && filters.getDimSize(1) == columns &&
+                         target->getLaneCount(filters.getElementType()) % columns == 0;
+  if ((hasNarrowGroups && succeeded(selectDepthwise(op))) ||
+      !takes(op.getFilters(), depth,
+             groups > 1 && 2 * columns < target->getLaneCount(filters.getElementType())))
     return;
 
   GraphBuilder b(op.getLoc(), op);
