@@ -45,6 +45,8 @@ def load(
     constants: Sequence[tuple[str, _Input]],
     states: Sequence[str],
     cpu: str,
+    math: str,
+    cpu_kernels: str,
     disabled_patterns: Sequence[str],
     fold_constants: bool,
     poison: bool,
