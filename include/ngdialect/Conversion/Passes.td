@@ -120,6 +120,7 @@ def CpuFuseLibraryCallsPass : Pass<"ng-cpu-fuse-library-calls", "::mlir::func::F
     oneDNN takes `f32` matrix products and channels-last convolutions, with transposes of their
     operands and a chain of bias, residual and activation. The runtime takes `ng.top_k`.
   }];
+  let options = [Option<"usesOneDnn", "onednn", "bool", "true", "Let oneDNN take what it can">];
   let dependentDialects = ["::mlir::ng::NgDialect"];
 }
 

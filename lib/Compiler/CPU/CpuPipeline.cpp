@@ -49,7 +49,8 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
       function.addPass(createCpuFastAlgorithmsPass({options.cpu}));
     function.addPass(createCpuFuseAnchorsPass());
   }
-  function.addPass(createCpuFuseLibraryCallsPass());
+  function.addPass(
+      createCpuFuseLibraryCallsPass({.usesOneDnn = options.cpuKernels != "generated"}));
   function.addPass(createFusePass());
 }
 

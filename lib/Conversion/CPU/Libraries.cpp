@@ -69,23 +69,26 @@ struct BuiltinLibrary final : KernelLibrary {
 };
 } // namespace
 
-static SmallVector<const KernelLibrary *> getLibraries() {
+static SmallVector<const KernelLibrary *> getLibraries(bool usesOneDnn) {
   static const BuiltinLibrary builtin;
+  if (!usesOneDnn)
+    return {&builtin};
   return {&getOneDnnLibrary(), &builtin};
 }
 
 namespace {
 struct CpuFuseLibraryCallsPass final
     : ng::impl::CpuFuseLibraryCallsPassBase<CpuFuseLibraryCallsPass> {
+  using Base::Base;
   void runOnOperation() override {
-    for (const KernelLibrary *library : getLibraries())
+    for (const KernelLibrary *library : getLibraries(usesOneDnn))
       fuseLibraryCalls(getOperation(), *library);
   }
 };
 
 struct CpuToHostPass final : ng::impl::CpuToHostPassBase<CpuToHostPass> {
   void runOnOperation() override {
-    if (failed(convertToHostProgram(getOperation(), getLibraries())))
+    if (failed(convertToHostProgram(getOperation(), getLibraries(/*usesOneDnn=*/true))))
       signalPassFailure();
   }
 };
