@@ -57,6 +57,9 @@ int64_t WinogradTiling::chooseVectors(const CpuTarget &target, int64_t vectors) 
   constexpr int64_t kManyTiles = 32;
   int64_t least =
       count.value_or(kManyTiles) >= kManyTiles ? target.getVectorRegisterCount() / 10 : 1;
+  // The norm of fewer columns is often small by chance, and the guard then fires for nothing.
+  constexpr int64_t kMinColumns = 16, kElementBits = 32;
+  least = std::max(least, kMinColumns * kElementBits / target.getVectorBits());
   return RegisterTile::choose(target, count, vectors, /*usesPairSums=*/false, least).vectors;
 }
 
