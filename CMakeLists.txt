@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.29)
 project(ngdialect VERSION 0.1.0 LANGUAGES C CXX)
 
+option(NG_RUNTIME_ONLY "Build only the runtime, which then needs neither LLVM nor oneDNN" OFF)
 option(NG_BUILD_PYTHON "Build the Python module" ON)
 option(NG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
@@ -14,11 +15,27 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Our headers and warnings. Every target links this.
+add_library(NgHeaders INTERFACE)
+target_include_directories(NgHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(NgHeaders INTERFACE
+  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>)
+target_compile_definitions(NgHeaders INTERFACE NG_VERSION="${PROJECT_VERSION}")
+
+find_package(nlohmann_json REQUIRED CONFIG)
+
+if(NG_RUNTIME_ONLY)
+  add_subdirectory(lib/Runtime)
+  if(NG_BUILD_TESTS)
+    add_subdirectory(test/Arm)
+  endif()
+  return()
+endif()
+
 find_package(MLIR REQUIRED CONFIG)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "ngdialect needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
 endif()
-find_package(nlohmann_json REQUIRED CONFIG)
 
 include(cmake/NgLibraries.cmake)
 

@@ -1,12 +1,5 @@
 # The kinds of target that this project is made of.
 
-# Our headers and warnings. Every target links this.
-add_library(NgHeaders INTERFACE)
-target_include_directories(NgHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(NgHeaders INTERFACE
-  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>)
-target_compile_definitions(NgHeaders INTERFACE NG_VERSION="${PROJECT_VERSION}")
-
 # LLVM's and MLIR's headers, and those that we generate, without any library.
 add_library(NgMLIRHeaders INTERFACE)
 target_include_directories(NgMLIRHeaders SYSTEM INTERFACE
@@ -27,7 +20,7 @@ add_library(NgStaticMLIR INTERFACE)
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
 # lld initializes every LLVM target, which would double the size; see lib/Compiler/UnusedLLVM.cpp.
 set(unused_targets ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM unused_targets ${LLVM_NATIVE_ARCH})
+list(REMOVE_ITEM unused_targets AArch64 X86)
 foreach(target IN LISTS unused_targets)
   list(FILTER archives EXCLUDE REGEX "libLLVM${target}")
   foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)

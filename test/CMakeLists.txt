@@ -1,3 +1,4 @@
+add_subdirectory(Arm)
 add_subdirectory(Runtime)
 
 find_program(NG_LIT lit REQUIRED)
@@ -15,9 +16,11 @@ function(ng_add_pytest name folder)
     PYTHONPATH=${PROJECT_BINARY_DIR}/python
     PYTHONDONTWRITEBYTECODE=1
     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set(paths ${LLVM_TOOLS_BINARY_DIR} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  list(TRANSFORM paths PREPEND PATH=path_list_prepend:)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment}"
-    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    ENVIRONMENT_MODIFICATION "${paths}")
 endfunction()
 
 if(NG_BUILD_PYTHON)

@@ -1,7 +1,7 @@
 //===- UnusedLLVM.cpp - Stand-ins for what lld would link -----------------===//
 //
 // lld refers to all of LLVM's targets and to Polly, for link-time optimization, which we never ask
-// of it. The build points the initializers of foreign targets here.
+// of it. The build points the initializers of the targets that we do not link here.
 //
 //===----------------------------------------------------------------------===//
 

@@ -26,4 +26,6 @@ target_link_libraries(NgRuntime PUBLIC NgHeaders PRIVATE NgRuntimeObjects)
 target_link_options(NgRuntime PRIVATE LINKER:-z,nodelete)
 target_link_options(NgRuntime PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 
-add_subdirectory(OneDNN)
+if(NOT NG_RUNTIME_ONLY)
+  add_subdirectory(OneDNN)
+endif()

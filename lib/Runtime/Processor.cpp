@@ -2,12 +2,22 @@
 
 #include "Processor.h"
 
-#if defined(__x86_64__)
-
 #include <algorithm>
-#include <cpuid.h>
 #include <cstdint>
 #include <vector>
+
+namespace {
+/// The machine has it if a bit of a word is set.
+struct Feature {
+  std::string_view name;
+  uint64_t word;
+  unsigned bit;
+};
+} // namespace
+
+#if defined(__x86_64__)
+
+#include <cpuid.h>
 
 namespace {
 struct CpuidLeaf {
@@ -16,12 +26,6 @@ struct CpuidLeaf {
   }
 
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-};
-
-struct Feature {
-  std::string_view name;
-  unsigned word;
-  unsigned bit;
 };
 } // namespace
 
@@ -80,14 +84,32 @@ static std::vector<Feature> detectFeatures() {
   };
 }
 
+#elif defined(__aarch64__)
+
+#include <sys/auxv.h>
+
+static std::vector<Feature> detectFeatures() {
+  // Linux's HWCAP bits go by number, since older C libraries lack the later names.
+  uint64_t first = getauxval(AT_HWCAP), second = getauxval(AT_HWCAP2);
+  return {
+      {"fp-armv8", first, 0},  {"neon", first, 1},     {"lse", first, 8},
+      {"fullfp16", first, 10}, {"rdm", first, 12},     {"complxnum", first, 14},
+      {"rcpc", first, 15},     {"sha3", first, 17},    {"dotprod", first, 20},
+      {"sve", first, 22},      {"fp16fml", first, 23}, {"sve2", second, 1},
+      {"fptoint", second, 8},  {"i8mm", second, 13},   {"bf16", second, 14},
+      {"sme", second, 23},     {"cssc", second, 34},   {"sve2p1", second, 36},
+      {"mops", second, 43},    {"hbc", second, 44},    {"faminmax", second, 50},
+  };
+}
+
+#else
+
+static std::vector<Feature> detectFeatures() { return {}; }
+
+#endif
+
 bool ngdialect::lacksCpuFeature(std::string_view name) {
   static const std::vector<Feature> features = detectFeatures();
   auto feature = std::ranges::find(features, name, &Feature::name);
   return feature != features.end() && !(feature->word >> feature->bit & 1);
 }
-
-#else
-
-bool ngdialect::lacksCpuFeature(std::string_view name) { return false; }
-
-#endif

@@ -16,7 +16,8 @@ inline void relaxCpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
-  asm volatile("yield");
+  // On a core with one thread `yield` takes no time, so a count of spins would bound no wait.
+  asm volatile("isb");
 #endif
 }
 

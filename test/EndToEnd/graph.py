@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import emulation
 import ngdialect as ng
 import numpy as np
 
@@ -71,8 +72,10 @@ def convert(array, element):
     return (array.astype(np.float32) if element == "f16" else array).astype(dtype)
 
 
-def compile_text(text, backend):
-    return ng.compile(text.encode(), backend, threads=THREADS)
+def compile_text(text, backend, threads=THREADS, **options):
+    if emulation.RUNNER:
+        return emulation.Model(text, backend, threads, **options)
+    return ng.compile(text.encode(), backend, threads=threads, **options)
 
 
 def run_twice(model, *inputs):

@@ -2,13 +2,14 @@
 
 import platform
 
+import emulation
 import numpy as np
 import pytest
 
 CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
 
 
-@pytest.fixture(params=CPUS)
+@pytest.fixture(params=[emulation.CPU] if emulation.RUNNER else CPUS)
 def cpu(request):
     return request.param
 

@@ -1,8 +1,7 @@
 """Writes models whose weights are constants, beside their values in float64."""
 
-import ngdialect as ng
 import numpy as np
-from graph import Graph, run_twice
+from graph import Graph, compile_text, run_twice
 from test_windows import convolve
 
 # What docs/kernels.md promises for one op, as a share of a row's or pixel's norm.
@@ -51,7 +50,7 @@ class Layers(Graph):
         return super().get_text()
 
     def run(self, threads=3, **options):
-        model = ng.compile(self.get_text().encode(), threads=threads, poison=True, **options)
+        model = compile_text(self.get_text(), self.backend, threads, poison=True, **options)
         return run_twice(model, *(value.array for value in self.inputs.values()))[0]
 
     def check(self, axis, **options):

@@ -4,6 +4,7 @@ norm, or else the direct result, and never a NaN where the direct method gives a
 import json
 import subprocess
 
+import emulation
 import numpy as np
 import pytest
 from layers import TOLERANCE, Layers, normal
@@ -81,10 +82,15 @@ def test_selections_are_exact(cpu, operands):
     np.testing.assert_array_equal(build(x, selection).run(cpu=cpu), x[:, np.arange(96) % 32])
 
 
-def count_redone(layers, folder, *options):
+def count_redone(layers, folder, math="fast"):
+    x = next(iter(layers.inputs.values())).array
+    if emulation.RUNNER:
+        model = emulation.Model(layers.get_text(), math=math)
+        model(x)
+        return model.redone_count
     (folder / "model.mlir").write_text(layers.get_text())
-    np.save(folder / "x.npy", next(iter(layers.inputs.values())).array)
-    command = ["ng-run", "model.mlir", "--input", "x.npy", "--profile", "--json", *options]
+    np.save(folder / "x.npy", x)
+    command = ["ng-run", "model.mlir", "--input", "x.npy", "--profile", "--json", "--math", math]
     report = json.loads(subprocess.check_output(command, cwd=folder))
     return sum(step["redone"] for step in report["profile"]["steps"])
 
@@ -95,4 +101,4 @@ def test_only_the_spoiled_tiles_are_redone(tmp_path):
     # This pixel is in the input of one tile of 4x4 results.
     x[0, 0, 5, 6] = np.nan
     assert count_redone(build(x, filters), tmp_path) == 4 * 4 * 64
-    assert count_redone(build(x, filters), tmp_path, "--math", "strict") == 0
+    assert count_redone(build(x, filters), tmp_path, math="strict") == 0

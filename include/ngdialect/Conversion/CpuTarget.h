@@ -23,7 +23,8 @@ namespace mlir::ng {
 
 class CpuTarget {
 public:
-  /// The processor with an LLVM name, or `native`. Gives null after reporting an error at `loc`.
+  /// The x86-64 or AArch64 processor with an LLVM name, or `native`. Gives null after reporting an
+  /// error at `loc`.
   static const CpuTarget *find(StringRef name, Location loc);
 
   /// The width of the widest vector register.
@@ -46,14 +47,14 @@ public:
   std::optional<Assembly> getAccumulation(Type element) const;
 
   /// As `uname -m` spells it.
-  std::string getArchitecture() const;
+  const std::string &getArchitecture() const { return architecture; }
   /// The instruction set extensions that code may use, as LLVM spells them.
   ArrayRef<std::string> getFeatures() const { return features; }
 
   std::unique_ptr<llvm::TargetMachine> createMachine() const;
 
 private:
-  std::string name, featureOverrides;
+  std::string architecture, name, featureOverrides;
   std::vector<std::string> features;
   int64_t vectorBits = 128, vectorRegisterCount = 16;
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;

@@ -15,9 +15,45 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static llvm::Triple getTriple() { return llvm::Triple(llvm::sys::getProcessTriple()); }
+/// The architectures that the build links, with this machine's first, since both have a `generic`.
+static SmallVector<StringRef> getArchitectures() {
+  SmallVector<StringRef> architectures{"x86_64", "aarch64"};
+  if (llvm::Triple(llvm::sys::getProcessTriple()).isAArch64())
+    std::ranges::reverse(architectures);
+  return architectures;
+}
 
-std::string CpuTarget::getArchitecture() const { return getTriple().getArchName().str(); }
+static void initializeArchitectures() {
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+}
+
+static llvm::Triple getTriple(StringRef architecture) {
+  return llvm::Triple(architecture, "unknown", "linux", "gnu");
+}
+
+static const llvm::Target &getBackend(const llvm::Triple &triple) {
+  std::string error;
+  return *llvm::TargetRegistry::lookupTarget(triple, error);
+}
+
+static bool hasProcessor(StringRef architecture, StringRef name) {
+  llvm::Triple triple = getTriple(architecture);
+  auto describe = [&](StringRef processor) {
+    return std::unique_ptr<llvm::MCSubtargetInfo>(
+        getBackend(triple).createMCSubtargetInfo(triple, processor, ""));
+  };
+  // LLVM also knows the 32-bit x86 processors, and aborts when asked for their 64-bit code.
+  return describe("")->isCPUStringValid(name) &&
+         (!triple.isX86() || describe(name)->checkFeatures("+64bit"));
+}
 
 std::optional<CpuTarget::Assembly> CpuTarget::getAccumulation(Type element) const {
   if (!element.isF32() || !llvm::is_contained(features, "fma"))
@@ -26,11 +62,9 @@ std::optional<CpuTarget::Assembly> CpuTarget::getAccumulation(Type element) cons
 }
 
 std::unique_ptr<llvm::TargetMachine> CpuTarget::createMachine() const {
-  std::string error;
-  return std::unique_ptr<llvm::TargetMachine>(
-      llvm::TargetRegistry::lookupTarget(getTriple(), error)
-          ->createTargetMachine(getTriple(), name, featureOverrides, llvm::TargetOptions(),
-                                llvm::Reloc::PIC_));
+  llvm::Triple triple = getTriple(architecture);
+  return std::unique_ptr<llvm::TargetMachine>(getBackend(triple).createTargetMachine(
+      triple, name, featureOverrides, llvm::TargetOptions(), llvm::Reloc::PIC_));
 }
 
 const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
@@ -39,25 +73,28 @@ const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
   std::scoped_lock lock(mutex);
   if (auto found = targets.find(name); found != targets.end())
     return &found->second;
-  if (targets.empty()) {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    llvm::InitializeNativeTargetAsmParser();
-  }
+  if (targets.empty())
+    initializeArchitectures();
 
   CpuTarget target;
+  SmallVector<StringRef> architectures = getArchitectures();
   if (name == "native") {
     // A virtual machine may hide features that the processor's name implies.
     llvm::SubtargetFeatures overrides;
     for (const auto &feature : llvm::sys::getHostCPUFeatures())
       overrides.AddFeature(feature.first(), feature.second);
+    target.architecture = architectures.front();
     target.name = llvm::sys::getHostCPUName();
     target.featureOverrides = overrides.getString();
-  } else if (target.createMachine()->getMCSubtargetInfo()->isCPUStringValid(name)) {
-    target.name = name;
   } else {
-    emitError(loc) << "there is no " << target.getArchitecture() << " processor '" << name << "'";
-    return nullptr;
+    auto *found =
+        llvm::find_if(architectures, [&](StringRef each) { return hasProcessor(each, name); });
+    if (found == architectures.end()) {
+      emitError(loc) << "there is no x86_64 or aarch64 processor '" << name << "'";
+      return nullptr;
+    }
+    target.architecture = *found;
+    target.name = name;
   }
 
   std::unique_ptr<llvm::TargetMachine> machine = target.createMachine();
@@ -67,7 +104,7 @@ const CpuTarget *CpuTarget::find(StringRef name, Location loc) {
     target.vectorBits = 512;
   else if (llvm::is_contained(target.features, "avx"))
     target.vectorBits = 256;
-  if (target.vectorBits == 512 || getTriple().isAArch64())
+  if (target.vectorBits == 512 || machine->getTargetTriple().isAArch64())
     target.vectorRegisterCount = 32;
   if (target.vectorBits == 512)
     target.l2Bytes = 1 << 20;

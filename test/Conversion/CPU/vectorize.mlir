@@ -4,7 +4,7 @@
 // RUN: %{loops} --ng-cpu-vectorize=cpu=x86-64-v3 --ng-cpu-expand-math | FileCheck %s --check-prefix=MATH
 // RUN: not %{loops} --ng-cpu-vectorize=cpu=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
-// UNKNOWN: there is no x86_64 processor 'z80'
+// UNKNOWN: there is no x86_64 or aarch64 processor 'z80'
 
 // CHECK-LABEL: func.func @masks_the_tail(
 // AVX512:        vector.load {{.*}} vector<64xf32>
