@@ -31,7 +31,7 @@ target_compile_options(NgRuntimeTests PRIVATE -O0)
 add_dependencies(NgRuntimeTests mirror mirror-biased top-k ngdialect-test-echo)
 add_test(NAME runtime COMMAND NgRuntimeTests)
 
-add_executable(NgThreadPoolTests ThreadPoolTest.cpp)
+add_executable(NgThreadPoolTests LauncherTest.cpp ThreadPoolTest.cpp)
 target_include_directories(NgThreadPoolTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime)
 target_link_libraries(NgThreadPoolTests PRIVATE NgRuntimeObjects GTest::gtest_main)
 add_test(NAME thread-pool COMMAND NgThreadPoolTests)
