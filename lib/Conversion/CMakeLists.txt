@@ -34,6 +34,7 @@ ng_add_component(NgToCpu
   CPU/Generator/Product.cpp
   CPU/Generator/RegisterTile.cpp
   CPU/Generator/Rows.cpp
+  CPU/Generator/RowTiles.cpp
   CPU/Generator/SelectKernels.cpp
   CPU/Generator/Winograd.cpp
   CPU/KernelAbi.cpp

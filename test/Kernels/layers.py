@@ -12,6 +12,12 @@ def normal(random, *shape, dtype=np.float32):
     return random.standard_normal(shape).astype(dtype)
 
 
+def assert_lines_close(actual, expected, axis):
+    assert actual.shape == expected.shape
+    errors, norms = (np.linalg.norm(x, axis=axis) for x in (actual - expected, expected))
+    assert np.all(errors <= TOLERANCE * norms), np.max(errors / norms)
+
+
 class Layers(Graph):
     """A graph with one result. The `dynamic_axes` of all inputs and values are left open."""
 
@@ -54,9 +60,4 @@ class Layers(Graph):
         return run_twice(model, *(value.array for value in self.inputs.values()))[0]
 
     def check(self, axis, **options):
-        """Holds each line of the last value along `axis` to the tolerance, and returns it."""
-        actual, expected = self.run(**options), self.results[-1][0].array
-        assert actual.shape == expected.shape
-        errors, norms = (np.linalg.norm(x, axis=axis) for x in (actual - expected, expected))
-        assert np.all(errors <= TOLERANCE * norms), np.nanmax(errors / norms)
-        return actual
+        assert_lines_close(self.run(**options), self.results[-1][0].array, axis)

@@ -1,8 +1,9 @@
 """The generated kernels at seeded odd shapes, which reach their edges, blocks and dynamic paths."""
 
+import ngdialect as ng
 import numpy as np
 import pytest
-from layers import Layers, normal
+from layers import Layers, assert_lines_close, normal
 from test_layers import softmax
 from test_windows import Window
 
@@ -29,6 +30,17 @@ def test_products(cpu, seed):
         x = layers.elementwise("multiply", [x, normal(random, rows, depth)], np.multiply)
     add_epilogue(layers, layers.dot(x, normal(random, depth, columns)), random)
     layers.check(axis=1, cpu=cpu)
+
+
+@pytest.mark.parametrize("depth", [40, 900])
+def test_one_product_serves_any_number_of_rows(cpu, depth):
+    random = np.random.default_rng(0)
+    x, weights = normal(random, 240, depth), normal(random, depth, 150)
+    layers = Layers(dynamic_axes=[0])
+    layers.dot(x, weights)
+    model = ng.compile(layers.get_text().encode(), cpu=cpu, threads=3, poison=True)
+    for count in [*range(36), 105, 113, 130, 240]:
+        assert_lines_close(model(x[:count])[0], np.float64(x[:count]) @ weights, axis=1)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

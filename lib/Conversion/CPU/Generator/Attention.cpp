@@ -7,13 +7,13 @@
 
 #include "../VectorPlan.h"
 #include "Anchors.h"
-#include "RegisterTile.h"
+#include "RowTiles.h"
 
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
 
-constexpr int64_t kTileVectors = 2, kMaxQueryCount = 128;
+constexpr int64_t kTileVectors = 2;
 
 namespace {
 class AttentionKernel {
@@ -38,6 +38,7 @@ private:
   void exponentiate(Index row, Address scores, Index keyCount);
   void addValues(int64_t height, Index row, Index keyCount, Value isFirstBlock);
   void finishQuery(Index query, Index row);
+  bool hasOneKeyBlock() const { return totalKeys.getConstant().value_or(INT64_MAX) <= keyBlock; }
   /// Fills the lanes from `laneCount` on.
   Value pad(Value vector, Index laneCount, double fill);
 
@@ -138,9 +139,7 @@ void AttentionKernel::computeScores(int64_t height, Index row, Index keyCount) {
     Address right = keys + panel * llvm::alignTo(depth, b.lanes) * width;
     Values sums = multiplyTile(b, {height, vectors},
                                {queries + row * queryPitch, queryPitch, right, width, depth});
-    for (int64_t number : llvm::seq(height))
-      b.storeRow(ArrayRef(sums).slice(number * vectors, vectors),
-                 scores + number * scorePitch + panel * width);
+    b.storeRows(sums, vectors, scores + panel * width, scorePitch);
   });
 }
 
@@ -165,7 +164,7 @@ void AttentionKernel::findMaximum(Index query, Index row, Address scores, Index 
   Value maximum = b.splat(b.make<vector::ReductionOp>(vector::CombiningKind::MAXNUMF, lanes.front(),
                                                       arith::FastMathFlags::nnan));
   b.store(maximum, maxima + row * b.lanes);
-  if (totalKeys.getConstant().value_or(INT64_MAX) > keyBlock)
+  if (!hasOneKeyBlock())
     b.store(b.greater(b.make<math::ExpOp>(b.subtract(old, maximum)), b.splat(0)),
             corrections + row * b.lanes);
 }
@@ -175,7 +174,7 @@ void AttentionKernel::exponentiate(Index row, Address scores, Index keyCount) {
   // While all scores are minus infinity their weights are 0, since a later key may still count.
   maximum = b.select(b.isGreater(maximum, b.splat(-INFINITY)), maximum, b.splat(0));
   Value past = b.splat(0);
-  if (totalKeys.getConstant().value_or(INT64_MAX) > keyBlock)
+  if (!hasOneKeyBlock())
     past = b.multiply(b.load(totals + row * b.lanes), b.load(corrections + row * b.lanes));
   Values total =
       b.forEachVector(keyCount, past, [&](Index offset, Index laneCount, ValueRange sum) {
@@ -204,8 +203,7 @@ void AttentionKernel::addValues(int64_t height, Index row, Index keyCount, Value
       Values sums = multiplyTile(
           b, shape, {scores, scorePitch, values + panel * width, valuePitch, keyCount},
           b.choose(isFirstBlock, [&] { return Values(shape.getSumCount(), b.splat(0)); }, rescale));
-      for (int64_t number : llvm::seq(height))
-        b.storeRow(ArrayRef(sums).slice(number * shape.vectors, shape.vectors), getResult(number));
+      b.storeRows(sums, shape.vectors, getResult(0), valuePitch);
     });
   });
 }
@@ -223,8 +221,13 @@ void AttentionKernel::finishQuery(Index query, Index row) {
 }
 
 void AttentionKernel::emit() {
-  RowBlocks blocks(b, queryCount, tile.rows, kMaxQueryCount);
+  // Several blocks of keys are packed again for each block of queries, which is then worth more.
+  int64_t mostQueries =
+      std::min<int64_t>(hasOneKeyBlock() ? 128 : 384,
+                        b.target.getL2Bytes() / 4 / ((queryPitch + valuePitch) * b.elementBytes));
+  RowBlocks blocks(b, queryCount, tile.rows, mostQueries);
   int64_t capacity = blocks.getCapacity();
+  RowTiles parts(b, tile.rows, queryCount.getConstant(), capacity);
   queries = b.allocate(capacity * queryPitch);
   keys = b.allocate(keyBlock * llvm::alignTo(depth, b.lanes));
   values = b.allocate(keyBlock * valuePitch);
@@ -251,21 +254,20 @@ void AttentionKernel::emit() {
         transposeKeys(firstKey, keyCount);
         copyRows(op.getValue(), firstKey, keyCount, 1, values, valuePitch);
       });
-      b.loop(b.divideUp(count, tile.rows), [&](Index number) {
-        Index top = number * tile.rows, rows = b.minimum(tile.rows, count - top);
-        withTileHeight(b, tile.rows, queryCount.getConstant(), rows,
-                       [&](int64_t height) { computeScores(height, top, keyCount); });
+      parts.forEach(count, [&](const RowTiles::Tile &part) {
+        Index top = part.first, rows = part.rows;
+        parts.withHeight(
+            part, [&](const RowTiles::Tile &part) { computeScores(part.height, top, keyCount); });
         // In separate loops, one row's chain of latencies overlaps with the next one's.
         b.loop(rows, [&](Index row) {
           findMaximum(first + top + row, top + row, scores + row * scorePitch, firstKey, keyCount);
         });
         b.loop(rows, [&](Index row) {
-          if (tune("APF", 1))
-            prefetchNextHead(first + top + row);
+          prefetchNextHead(first + top + row);
           exponentiate(top + row, scores + row * scorePitch, keyCount);
         });
-        withTileHeight(b, tile.rows, queryCount.getConstant(), rows, [&](int64_t height) {
-          addValues(height, top, keyCount, b.isEqual(block, 0));
+        parts.withHeight(part, [&](const RowTiles::Tile &part) {
+          addValues(part.height, top, keyCount, b.isEqual(block, 0));
         });
       });
     });

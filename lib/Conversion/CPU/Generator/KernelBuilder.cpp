@@ -6,7 +6,6 @@
 #include "../Vectorize.h"
 
 #include "ngdialect/Dialect/CPU/CpuDialect.h"
-#include "ngdialect/Runtime/ABI.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -204,6 +203,12 @@ void KernelBuilder::storeRow(ValueRange vectors, Address address) {
     store(vector, address + number * lanes);
 }
 
+void KernelBuilder::storeRows(ValueRange vectors, int64_t vectorCount, Address address,
+                              int64_t pitch) {
+  for (; !vectors.empty(); vectors = vectors.drop_front(vectorCount), address = address + pitch)
+    storeRow(vectors.take_front(vectorCount), address);
+}
+
 void KernelBuilder::prefetch(Address address) {
   memref::PrefetchOp::create(b, address.buffer, getValue(address.index), /*isWrite=*/false,
                              /*localityHint=*/tune("LOC", 2), /*isDataCache=*/true);
@@ -246,8 +251,7 @@ void KernelBuilder::prefetchRow(Value tensor, Index row) {
     return;
   Address start{first.getBase(), getIndex(first.getIndices().front())};
   first.erase();
-  for (int64_t offset = 0; offset < getTensorType(tensor).getShape().back();
-       offset += NG_ALIGNMENT / elementBytes)
+  for (int64_t offset = 0; offset < getTensorType(tensor).getShape().back(); offset += lineElements)
     prefetch(start + offset);
 }
 
@@ -287,7 +291,7 @@ void KernelBuilder::prefetchResults(Index row, Index column, int64_t count) {
     }
   }
   for (auto [buffer, index] : accesses)
-    for (int64_t offset = 0; offset < count; offset += NG_ALIGNMENT / elementBytes)
+    for (int64_t offset = 0; offset < count; offset += lineElements)
       prefetch(Address{buffer, getIndex(index)} + offset);
 }
 

@@ -7,6 +7,7 @@
 #include "Index.h"
 
 #include "ngdialect/Conversion/CpuTarget.h"
+#include "ngdialect/Runtime/ABI.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -32,6 +33,8 @@ public:
   const CpuTarget &target;
   const VectorType vectorType;
   const int64_t lanes, elementBytes;
+  /// Those of a cache line.
+  const int64_t lineElements = NG_ALIGNMENT / elementBytes;
 
   GraphBuilder &getBuilder() { return b; }
   template <typename Op, typename... Args>
@@ -61,6 +64,9 @@ public:
   /// Whether `0 <= index < size`.
   Value isWithin(Index index, Index size) {
     return compare(arith::CmpIPredicate::ult, index, size);
+  }
+  Index select(Value condition, Index x, Index y) {
+    return (x - y).getConstant() == 0 ? x : getIndex(select(condition, getValue(x), getValue(y)));
   }
   Value both(Value x, Value y) { return b.createOrFold<arith::AndIOp>(x, y); }
   Value either(Value x, Value y) { return b.createOrFold<arith::OrIOp>(x, y); }
@@ -109,6 +115,8 @@ public:
   void store(Value value, Address address) { store(value, address, lanes); }
   void store(Value value, Address address, Index laneCount);
   void storeRow(ValueRange vectors, Address address);
+  /// Stores rows of `vectorCount` vectors, `pitch` apart.
+  void storeRows(ValueRange vectors, int64_t vectorCount, Address address, int64_t pitch);
   /// Starts to bring a line into the second cache. The address need not be valid.
   void prefetch(Address address);
   /// Adds to the number of elements that a guard has made the kernel compute again.

@@ -235,7 +235,7 @@ void PairSums::scaleRow(Index row, Address source, Address target) {
 }
 
 Values PairSums::multiply(RegisterTile tile, const TileOperands &operands, Index firstRow,
-                          Index panel, Index block) {
+                          Index panel, Index block, bool isDirect) {
   // Applies `combine` to each row's and each column's term.
   auto combineTerms = [&](Term term, function_ref<Value(Value, Value)> combine) {
     Values columns = b.loadRow(getColumnTerms(panel, block, term), tile.vectors), results;
@@ -247,9 +247,8 @@ Values PairSums::multiply(RegisterTile tile, const TileOperands &operands, Index
     }
     return results;
   };
-  // A lone row waits for its loads either way. It is also how a row is redone.
   Values sums =
-      tile.rows == 1
+      isDirect || !tile.fits(b.target, /*usesPairSums=*/true)
           ? multiplyTile(b, tile, operands)
           : multiplyTileInPairs(b, tile, operands,
                                 combineTerms(Start, [&](Value x, Value y) { return b.add(x, y); }));

@@ -38,8 +38,9 @@ public:
   void measureRow(Index row, Address source);
   void scaleRow(Index row, Address source, Address target);
   /// One block's share of a tile from `firstRow` on. `panel` counts those of all groups.
+  /// `isDirect` multiplies the scaled operands without the identity.
   Values multiply(RegisterTile tile, const TileOperands &operands, Index firstRow, Index panel,
-                  Index block);
+                  Index block, bool isDirect);
   /// Whether a row's finished `sums` are large enough for their error bound.
   Value canKeep(ValueRange sums, Index row, Index panel);
 

@@ -8,6 +8,7 @@ using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
 
+constexpr int64_t kMinPairRows = 5;
 /// Up to this depth, a trip through memory between a tile and its epilogue would show.
 #define kMaxShallowDepth tune("SHALLOW", 64)
 
@@ -18,8 +19,11 @@ Product::Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms,
       width(getTensorType(panels).getDimSize(3)), totalRows(totalRows),
       tile(RegisterTile::chooseRows(b.target, totalRows, width / b.lanes, bool(pairTerms))) {}
 
-void Product::reserve(int64_t capacity) {
-  tilesPerBlock = capacity / tile.rows;
+void Product::reserve(int64_t capacity, bool mayBeSmall) {
+  int64_t tallest = mayBeSmall && !totalRows ? tile.getMaxRows(b.target) : 0;
+  tiles.emplace(b, tile.rows, totalRows, capacity, tallest);
+  // The last tile may reach beyond the block.
+  capacity += tallest;
   if (pairTerms) {
     pairSums.emplace(b, pairTerms, rows.getDepth(), capacity);
     blockDepth = pairSums->getBlockDepth();
@@ -62,26 +66,23 @@ void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRo
   });
 }
 
-Values Product::multiplyBlock(RegisterTile shape, Address left, Index row, Index panel, Index block,
-                              bool prefetches) {
+TileOperands Product::getOperands(Address left, Index panel, Index block) {
   Index first = block * blockDepth;
-  TileOperands operands{
-      left + row * pitch + first, pitch, panels + (panel * depth + first) * width, width,
-      depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
-  std::optional<Address> source = rows.find();
-  if (prefetches && source && areWeightsNear) {
-    // Between them, the tiles of all panels fetch the next block of rows.
-    operands.aheadPitch = llvm::divideCeil(tile.rows, panelCount);
-    operands.ahead =
-        *source + (nextRow + row) * rows.getDepth() +
-        (b.remainder(panel, panelCount) * rows.getDepth() + first) * operands.aheadPitch;
-  } else if (prefetches) {
-    // Or the next block of weights.
-    operands.aheadPitch = llvm::divideCeil(width, tilesPerBlock);
-    operands.ahead =
-        operands.right + operands.depth * (width + b.divide(row, tile.rows) * operands.aheadPitch);
-  }
-  return pairSums ? pairSums->multiply(shape, operands, row, panel, block)
+  return {left + first, pitch, panels + (panel * depth + first) * width, width,
+          depth % blockDepth == 0 ? blockDepth : b.minimum(blockDepth, depth - first)};
+}
+
+void Product::prefetchRows(Address source, Index row, Index panel, Index block,
+                           TileOperands &operands) {
+  operands.aheadPitch = llvm::divideCeil(tile.rows, panelCount);
+  operands.ahead =
+      source + row * rows.getDepth() +
+      (b.remainder(panel, panelCount) * rows.getDepth() + block * blockDepth) * operands.aheadPitch;
+}
+
+Values Product::multiplyBlock(RegisterTile shape, const TileOperands &operands, Index row,
+                              Index panel, Index block, bool isDirect) {
+  return pairSums ? pairSums->multiply(shape, operands, row, panel, block, isDirect)
                   : multiplyTile(b, shape, operands);
 }
 
@@ -96,10 +97,13 @@ Values Product::guard(Values sums, Address left, Index row, Index panel, int64_t
     b.countRedone(columns);
     RegisterTile oneRow{1, int64_t(sums.size())};
     return b.loop(blockCount, Values(sums.size(), b.splat(0)), [&](Index block, ValueRange sums) {
-      return addAll(b, sums, multiplyBlock(oneRow, left, row, panel, block, /*prefetches=*/false));
+      return addAll(b, sums,
+                    multiplyBlock(oneRow, getOperands(left + row * pitch, panel, block), row, panel,
+                                  block, /*isDirect=*/true));
     });
   };
-  return b.choose(pairSums->canKeep(sums, row, panel), [&] { return sums; }, redo);
+  return b.choose(
+      b.either(tiles->isAlone(), pairSums->canKeep(sums, row, panel)), [&] { return sums; }, redo);
 }
 
 void Product::multiply(Index firstRow, Index count, Index group, Index panel, int64_t columns,
@@ -107,12 +111,19 @@ void Product::multiply(Index firstRow, Index count, Index group, Index panel, in
   Address left = inPlace ? *inPlace + firstRow * pitch : packed;
   int64_t vectors = llvm::divideCeil(columns, b.lanes);
   panel = group * panelCount + panel;
-  nextRow = firstRow + count;
   bool finishesInRegisters = !pairSums && depth <= kMaxShallowDepth && totalRows;
 
-  auto multiplyTile = [&](int64_t height, Index first, Index block) {
-    Values sums = multiplyBlock({height, vectors}, left, first, panel, block,
-                                /*prefetches=*/totalRows != 1);
+  auto multiplyTile = [&](const RowTiles::Tile &part, Index block) {
+    Index first = part.first;
+    int64_t height = part.height;
+    TileOperands operands = getOperands(left + first * pitch, panel, block);
+    if (std::optional<Address> source = rows.find(); source && areWeightsNear && totalRows != 1)
+      prefetchRows(*source + (firstRow + count) * rows.getDepth(), first, panel, block, operands);
+    else if (totalRows != 1)
+      tiles->prefetchWeights(part, operands);
+    // Few rows wait for their loads, or for the weights, either way.
+    Values sums = multiplyBlock({height, vectors}, operands, first, panel, block,
+                                /*isDirect=*/part.isAlone || height < kMinPairRows);
     auto forEachRow = [&](Finish body) {
       for (int64_t row : llvm::seq(height))
         body(first + row, ArrayRef(sums).slice(row * vectors, vectors));
@@ -130,17 +141,16 @@ void Product::multiply(Index firstRow, Index count, Index group, Index panel, in
     finish(row, pairSums ? guard(sums, left, row, panel, columns) : sums);
   };
   b.loop(blockCount, [&](Index block) {
-    b.loop(b.divideUp(count, tile.rows), [&](Index number) {
-      Index first = number * tile.rows;
-      if (foresee)
+    tiles->forEach(count, [&](const RowTiles::Tile &part) {
+      auto inLastBlock = [&](function_ref<void(Index)> body) {
         b.when(b.isEqual(block, blockCount - 1),
-               [&] { b.loop(tile.rows, [&](Index row) { foresee(first + row); }); });
-      withTileHeight(b, tile.rows, totalRows, count - first,
-                     [&](int64_t height) { multiplyTile(height, first, block); });
+               [&] { b.loop(part.rows, [&](Index row) { body(part.first + row); }); });
+      };
+      if (foresee)
+        inLastBlock(foresee);
+      tiles->withHeight(part, [&](const RowTiles::Tile &part) { multiplyTile(part, block); });
       if (!finishesInRegisters)
-        b.when(b.isEqual(block, blockCount - 1), [&] {
-          b.loop(b.minimum(tile.rows, count - first), [&](Index row) { finishRow(first + row); });
-        });
+        inLastBlock(finishRow);
     });
   });
 }
@@ -168,7 +178,8 @@ void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
   if (op.getBatch() == 0)
     columnCount /= *panels.front().getConstant();
   RowBlocks blocks(b, rowCount, product.getTileRows(), product.chooseBlockRows());
-  product.reserve(blocks.getCapacity());
+  // Sequences are often short, and images are not.
+  product.reserve(blocks.getCapacity(), /*mayBeSmall=*/shape.size() <= 3);
 
   bool isResultFar = multiplyAll(shape).getConstant() > 2 * b.target.getL2Bytes() / b.elementBytes;
   // A convolution's groups lie side by side, so a thread should have all of them for its rows.

@@ -4,6 +4,7 @@
 #define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_PRODUCT_H
 
 #include "PairSums.h"
+#include "RowTiles.h"
 #include "Rows.h"
 
 namespace mlir::ng::cpu {
@@ -26,8 +27,9 @@ public:
 
   /// How many rows a block should have, if all weights are read again for each.
   int64_t chooseBlockRows();
-  /// Reserves memory for blocks of up to `capacity` rows, a multiple of the tile's.
-  void reserve(int64_t capacity);
+  /// Reserves memory for blocks of up to `capacity` rows, a multiple of the tile's. More code
+  /// is worth having if a dynamic total `mayBeSmall`.
+  void reserve(int64_t capacity, bool mayBeSmall = false);
   /// Makes a block of `count` rows ready, of which `getRow` gives the numbers.
   void prepare(Index group, Index count, function_ref<Index(Index)> getRow);
   /// Multiplies the block, which starts at `firstRow`, by the first `columns` of a panel.
@@ -36,9 +38,12 @@ public:
                 Finish finish, function_ref<void(Index)> foresee = nullptr);
 
 private:
-  /// One block of the depth, for the tile from `row` on.
-  Values multiplyBlock(RegisterTile shape, Address left, Index row, Index panel, Index block,
-                       bool prefetches);
+  /// The operands of one block of the depth, for the rows from `left` on.
+  TileOperands getOperands(Address left, Index panel, Index block);
+  /// Between them, the tiles of all panels fetch the next block of rows, which is at `source`.
+  void prefetchRows(Address source, Index row, Index panel, Index block, TileOperands &operands);
+  Values multiplyBlock(RegisterTile shape, const TileOperands &operands, Index row, Index panel,
+                       Index block, bool isDirect);
   Values guard(Values sums, Address left, Index row, Index panel, int64_t columns);
 
   KernelBuilder &b;
@@ -49,14 +54,13 @@ private:
   std::optional<int64_t> totalRows;
   RegisterTile tile;
 
+  std::optional<RowTiles> tiles;
   std::optional<PairSums> pairSums;
   /// Set if the rows are used where they are, and else they are copied to `packed`.
   std::optional<Address> inPlace;
   Address packed, partialSums;
   bool areWeightsNear = false;
-  /// Where the next block starts.
-  Index nextRow;
-  int64_t pitch = 0, blockDepth = 0, blockCount = 0, tilesPerBlock = 0;
+  int64_t pitch = 0, blockDepth = 0, blockCount = 0;
 };
 
 /// The rows of a contraction.

@@ -2,8 +2,6 @@
 
 #include "RegisterTile.h"
 
-#include "ngdialect/Runtime/ABI.h"
-
 using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
@@ -11,12 +9,16 @@ using namespace mlir::ng::cpu;
 /// Independent sums that it takes to hide the latency of two FMA units.
 constexpr int64_t kMinSumCount = 8;
 constexpr int64_t kMaxTileRows = 16, kMaxTileVectors = 4;
-/// Stands for a dynamic number of rows. All good tiles divide it.
-constexpr int64_t kManyRows = 5040;
+/// Stands for a dynamic number of rows, which is often a small power of two.
+constexpr int64_t kTypicalRows = 32;
 
 bool RegisterTile::fits(const CpuTarget &target, bool usesPairSums) const {
   int64_t operands = usesPairSums ? 3 * vectors + 5 : vectors + 1;
   return getSumCount() + operands <= target.getVectorRegisterCount();
+}
+
+int64_t RegisterTile::getMaxRows(const CpuTarget &target) const {
+  return std::min(kMaxTileRows, (target.getVectorRegisterCount() - 1) / vectors - 1);
 }
 
 /// The cycles of one step of a tile, on a core that does two FMAs and two loads in each. Right rows
@@ -62,7 +64,7 @@ RegisterTile RegisterTile::choose(const CpuTarget &target, std::optional<int64_t
                                   int64_t vectors, bool usesPairSums, int64_t minVectors) {
   if (int64_t v = tune(usesPairSums ? "PNV" : "NV", 0))
     return chooseRows(target, rows, std::min(v, vectors), usesPairSums);
-  return findFastest(target, rows.value_or(kManyRows), vectors, std::min(vectors, minVectors),
+  return findFastest(target, rows.value_or(kTypicalRows), vectors, std::min(vectors, minVectors),
                      std::min(vectors, kMaxTileVectors), usesPairSums);
 }
 
@@ -70,14 +72,19 @@ RegisterTile RegisterTile::chooseRows(const CpuTarget &target, std::optional<int
                                       int64_t vectors, bool usesPairSums) {
   if (int64_t r = tune(usesPairSums ? "PMR" : "MR", 0))
     return {r, vectors};
-  return findFastest(target, rows.value_or(kManyRows), vectors, vectors, vectors, usesPairSums);
+  return findFastest(target, rows.value_or(kTypicalRows), vectors, vectors, vectors, usesPairSums);
 }
 
 static void prefetchSteps(KernelBuilder &b, const TileOperands &operands, Index first,
                           int64_t count) {
-  for (int64_t offset = 0; offset < operands.aheadPitch * count;
-       offset += NG_ALIGNMENT / b.elementBytes)
-    b.prefetch(operands.ahead + first * operands.aheadPitch + offset);
+  Address start = operands.ahead + first * operands.aheadPitch;
+  if (std::optional<int64_t> pitch = operands.aheadPitch.getConstant())
+    for (int64_t offset = 0; offset < *pitch * count; offset += b.lineElements)
+      b.prefetch(start + offset);
+  else
+    for (int64_t step : llvm::seq(count))
+      for (int64_t line : llvm::seq(operands.aheadLines))
+        b.prefetch(start + step * operands.aheadPitch + line * b.lineElements);
 }
 
 static Values loadRight(KernelBuilder &b, RegisterTile tile, const TileOperands &operands,
@@ -143,41 +150,4 @@ Values cpu::multiplyTileInPairs(KernelBuilder &b, RegisterTile tile, const TileO
     }
     return sums;
   });
-}
-
-RowBlocks::RowBlocks(KernelBuilder &b, Index rows, int64_t tileRows, int64_t maxBlockRows)
-    : b(b), rows(rows), tiles(b.divideUp(rows, tileRows)), tileRows(tileRows) {
-  int64_t maxTiles = std::max<int64_t>(1, maxBlockRows / tileRows);
-  count = b.divideUp(tiles, maxTiles);
-  // With an odd number, two threads would both have to prepare the middle one.
-  count = b.minimum(count + b.minimum(count - 1, b.remainder(count, 2)), tiles);
-  count = b.maximum(count, 0);
-  capacity = b.divideUp(tiles, count).getConstant().value_or(maxTiles) * tileRows;
-}
-
-std::pair<Index, Index> RowBlocks::getRows(Index block) const {
-  auto getStart = [&](Index block) { return b.divide(block * tiles, count) * tileRows; };
-  Index first = getStart(block);
-  return {first, b.minimum(getStart(block + 1), rows) - first};
-}
-
-void cpu::withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> total,
-                         Index rowsLeft, function_ref<void(int64_t)> body) {
-  SetVector<int64_t> heights;
-  if (total)
-    heights.insert_range(
-        std::array{std::clamp<int64_t>(*total, 1, tileRows), llvm::mod(*total - 1, tileRows) + 1});
-  else
-    heights.insert_range(std::array<int64_t, 3>{tileRows, (tileRows + 1) / 2, 1});
-  std::function<void(ArrayRef<int64_t>)> pick = [&](ArrayRef<int64_t> rest) {
-    if (rest.size() == 1)
-      return body(rest.front());
-    b.when(b.isLess(rest[1], rowsLeft), [&] { body(rest[0]); }, [&] { pick(rest.drop_front()); });
-  };
-  pick(heights.getArrayRef());
-}
-
-int64_t cpu::getRowPitch(KernelBuilder &b, int64_t count) {
-  int64_t line = NG_ALIGNMENT / b.elementBytes;
-  return (llvm::divideCeil(count, line) | 1) * line;
 }

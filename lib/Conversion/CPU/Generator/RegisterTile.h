@@ -18,6 +18,8 @@ struct RegisterTile {
 
   int64_t getSumCount() const { return rows * vectors; }
   bool fits(const CpuTarget &target, bool usesPairSums) const;
+  /// The most rows that a direct tile of this width can have.
+  int64_t getMaxRows(const CpuTarget &target) const;
 
   int64_t rows, vectors;
 };
@@ -31,8 +33,10 @@ struct TileOperands {
   int64_t rightPitch;
   Index depth;
   /// What will be needed later: each step prefetches `aheadPitch` more elements from `ahead` on.
+  /// A dynamic pitch is covered by `aheadLines` instructions.
   Address ahead;
-  int64_t aheadPitch = 0;
+  Index aheadPitch;
+  int64_t aheadLines = 0;
 };
 
 /// Adds the product to `sums`, which go row by row, or to zeros if there are none.
@@ -42,31 +46,6 @@ Values multiplyTile(KernelBuilder &b, RegisterTile tile, const TileOperands &ope
 /// Adds `(a0 + b1) (a1 + b0) + a2 b2` for each three steps. The depth is a multiple of three.
 Values multiplyTileInPairs(KernelBuilder &b, RegisterTile tile, const TileOperands &operands,
                            ValueRange sums);
-
-/// Shares the tiles of some rows evenly among blocks.
-class RowBlocks {
-public:
-  RowBlocks(KernelBuilder &b, Index rows, int64_t tileRows, int64_t maxBlockRows);
-
-  Index getCount() const { return count; }
-  /// No block has more rows than this multiple of a tile's.
-  int64_t getCapacity() const { return capacity; }
-  /// The first row of a block, and how many it has.
-  std::pair<Index, Index> getRows(Index block) const;
-
-private:
-  KernelBuilder &b;
-  Index rows, tiles, count;
-  int64_t tileRows, capacity;
-};
-
-/// Runs `body` with the height of a tile that has `rowsLeft` rows before it runs out. Unless the
-/// `totalRows` of all tiles are static, that may be more than `rowsLeft`.
-void withTileHeight(KernelBuilder &b, int64_t tileRows, std::optional<int64_t> totalRows,
-                    Index rowsLeft, function_ref<void(int64_t)> body);
-
-/// A pitch for rows of `count` elements which keeps neighbours out of each other's cache sets.
-int64_t getRowPitch(KernelBuilder &b, int64_t count);
 
 } // namespace mlir::ng::cpu
 

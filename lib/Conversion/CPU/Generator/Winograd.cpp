@@ -146,10 +146,11 @@ private:
   Indices inputShape, shape, grid;
   int64_t pointCount, channels, width, span, size;
   RegisterTile registers;
+  std::optional<RowTiles> parts;
   Product direct;
   /// For each point and each tile of a block, the transformed input and its product with a panel.
   Address inputs, products;
-  int64_t tilePitch = 0, inputPitch = 0, productPitch = 0, tilesPerBlock = 0;
+  int64_t tilePitch = 0, inputPitch = 0, productPitch = 0;
   /// The squared norm of each tile's input.
   Address norms;
   Address zeros, pixels, failed;
@@ -276,22 +277,17 @@ void WinogradKernel::transformInput(Index tile, Index slot) {
 }
 
 void WinogradKernel::multiplyPoints(Index count, Index panel, int64_t vectors) {
-  int64_t aheadPitch = llvm::divideCeil(width, tilesPerBlock);
   b.loop(pointCount, [&](Index point) {
     Address weights =
         *b.find(op.getTransformed()) + (panel * pointCount + point) * channels * width;
-    b.loop(b.divideUp(count, registers.rows), [&](Index number) {
-      Index first = number * registers.rows;
-      TileOperands operands{
-          inputs + first * tilePitch + point * inputPitch,    tilePitch, weights, width, channels,
-          weights + (width + number * aheadPitch) * channels, aheadPitch};
-      withTileHeight(b, registers.rows, multiplyAll(grid).getConstant(), count - first,
-                     [&](int64_t height) {
-                       Values sums = multiplyTile(b, {height, vectors}, operands);
-                       for (int64_t row : llvm::seq(height))
-                         b.storeRow(ArrayRef(sums).slice(row * vectors, vectors),
-                                    products + (first + row) * width + point * productPitch);
-                     });
+    parts->forEach(count, [&](const RowTiles::Tile &part) {
+      parts->withHeight(part, [&](const RowTiles::Tile &part) {
+        TileOperands operands{inputs + part.first * tilePitch + point * inputPitch, tilePitch,
+                              weights, width, channels};
+        parts->prefetchWeights(part, operands);
+        b.storeRows(multiplyTile(b, {part.height, vectors}, operands), vectors,
+                    products + part.first * width + point * productPitch, width);
+      });
     });
   });
 }
@@ -356,7 +352,7 @@ void WinogradKernel::emit() {
   RowBlocks blocks(b, multiplyAll(grid), registers.rows,
                    llvm::alignTo(budget / tileBytes, registers.rows));
   int64_t capacity = blocks.getCapacity();
-  tilesPerBlock = capacity / registers.rows;
+  parts.emplace(b, registers.rows, multiplyAll(grid).getConstant(), capacity);
   inputPitch = getRowPitch(b, capacity * tilePitch);
   productPitch = getRowPitch(b, capacity * width);
   inputs = b.allocate(pointCount * inputPitch);
