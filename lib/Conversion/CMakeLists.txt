@@ -36,6 +36,7 @@ ng_add_component(NgToCpu
   CPU/Generator/Rows.cpp
   CPU/Generator/RowTiles.cpp
   CPU/Generator/SelectKernels.cpp
+  CPU/Generator/SplitTaps.cpp
   CPU/Generator/Winograd.cpp
   CPU/KernelAbi.cpp
   CPU/Libraries.cpp

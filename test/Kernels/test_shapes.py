@@ -76,6 +76,26 @@ def test_convolutions(cpu, seed):
     layers.check(axis=1, cpu=cpu)
 
 
+@pytest.mark.parametrize("dynamic_axes", [[], [0]])
+@pytest.mark.parametrize(
+    ("shape", "filters", "window"),
+    [
+        ((130, 9, 7), (20, 3, 3), Window([1, 2], [6, 8], None, [6, 8], [6, 8])),
+        ((20, 9, 21), (3, 5, 7), Window([2, 1], [1, 2], None, [1, 6], [2, 3])),
+        ((20, 40), (1, 7), Window(pad_below=[3], pad_above=[3])),
+        ((20, 5, 9, 12), (24, 3, 3, 3), Window([2, 1, 1], None, None, [1, 1, 0], [1, 1, 2])),
+    ],
+    ids=["mostly-padding", "three-channels", "one-channel", "volume"],
+)
+def test_convolutions_that_are_taken_apart(cpu, dynamic_axes, shape, filters, window):
+    random = np.random.default_rng(0)
+    x, weights = normal(random, 2, *shape), normal(random, filters[0], shape[0], *filters[1:])
+    layers = Layers(dynamic_axes)
+    layers.convolve(x, weights, window)
+    # One channel has no norm but itself, which may cancel.
+    layers.check(axis=-1, cpu=cpu)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_winograd(cpu, seed):
     random = np.random.default_rng(seed)

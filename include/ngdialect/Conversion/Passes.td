@@ -81,6 +81,20 @@ def CpuSelectAttentionPass : Pass<"ng-cpu-select-attention", "::mlir::func::Func
   let dependentDialects = Ng_GeneratorDialects;
 }
 
+def CpuSplitTapsPass : Pass<"ng-cpu-split-taps", "::mlir::func::FuncOp"> {
+  let summary = "Takes a convolution's sum along one axis outside it, or into its channels";
+  let description = [{
+    It does so where many taps meet only padding, where the result has too few channels to fill a
+    vector, and where a volume's planes can then use Winograd's method. It needs constant `f32`
+    weights and static spatial sizes.
+  }];
+  let options = [
+    Ng_CpuOption,
+    Option<"fastMath", "fast-math", "bool", "true", "Prepare for the guarded algorithms">
+  ];
+  let dependentDialects = Ng_GeneratorDialects;
+}
+
 def CpuSelectKernelsPass : Pass<"ng-cpu-select-kernels", "::mlir::func::FuncOp"> {
   let summary = "Hands products and convolutions to the kernel generator";
   let description = [{

@@ -36,6 +36,8 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
   buildCleanUpPipeline(function, options);
   function.addPass(createChannelsLastPass());
   function.addPass(createCpuPrepareContractionsPass());
+  if (generates)
+    function.addPass(createCpuSplitTapsPass({.cpu = options.cpu, .fastMath = isFast}));
   function.addPass(createCanonicalizerPass());
   function.addPass(createSimplifyPass({options.disabledPatterns}));
   function.addPass(createSimplifyMovementPass({options.disabledPatterns}));

@@ -13,7 +13,8 @@ using namespace mlir;
 using namespace mlir::ng;
 using namespace mlir::ng::cpu;
 
-constexpr int64_t kMaxStripWidth = 128, kDynamicStripWidth = 32;
+constexpr int64_t kMaxStripWidth = 128, kDynamicStripWidth = 32, kMaxBandRows = 28;
+constexpr int64_t kMaxPanelVectors = 4;
 
 namespace {
 class DepthwiseKernel {
@@ -62,7 +63,6 @@ private:
 /// How many neighbouring results to keep in registers.
 static int64_t chooseTileWidth(const CpuTarget &target, int64_t stripWidth, int64_t taps) {
   int64_t most = std::clamp<int64_t>(target.getVectorRegisterCount() / 2 - taps + 3, 4, 16);
-  most = std::min(most, tune("XT", 16));
   return llvm::divideCeil(stripWidth, llvm::divideCeil(stripWidth, most));
 }
 
@@ -76,7 +76,7 @@ DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, DepthwiseOp op)
   stripCount = b.divideUp(shape[2], stripWidth);
   tileWidth = chooseTileWidth(b.target, stripWidth, sizes[1]);
   stagedWidth = *getReach(1, llvm::alignTo(stripWidth, tileWidth)).getConstant();
-  width = b.lanes * std::min<int64_t>(tune("DNV", 4), llvm::divideCeil(channels, b.lanes));
+  width = b.lanes * std::min<int64_t>(kMaxPanelVectors, llvm::divideCeil(channels, b.lanes));
   for (ContractionOp contraction : op->getBlock()->getOps<ContractionOp>())
     producer = contraction;
   if (producer)
@@ -194,7 +194,7 @@ void DepthwiseKernel::emit() {
   }
 
   // Bands overlap by the window's height, so there are few, but an even number.
-  int64_t kMaxBandRows = tune("BAND", 28), rows = shape[1].getConstant().value_or(kMaxBandRows);
+  int64_t rows = shape[1].getConstant().value_or(kMaxBandRows);
   int64_t bandCount = llvm::divideCeil(rows, kMaxBandRows);
   bandRows = llvm::divideCeil(rows, bandCount == 1 ? 1 : llvm::alignTo(bandCount, 2));
   Indices counts{shape[0], b.divideUp(shape[1], bandRows), stripCount, b.divideUp(channels, width)};

@@ -211,7 +211,7 @@ void KernelBuilder::storeRows(ValueRange vectors, int64_t vectorCount, Address a
 
 void KernelBuilder::prefetch(Address address) {
   memref::PrefetchOp::create(b, address.buffer, getValue(address.index), /*isWrite=*/false,
-                             /*localityHint=*/tune("LOC", 2), /*isDataCache=*/true);
+                             /*localityHint=*/2, /*isDataCache=*/true);
 }
 
 void KernelBuilder::countRedone(Index count) {

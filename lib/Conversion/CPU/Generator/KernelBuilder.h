@@ -17,11 +17,6 @@ namespace mlir::ng::cpu {
 
 using Values = SmallVector<Value>;
 
-inline int64_t tune(const char *name, int64_t value) {
-  const char *text = getenv(name);
-  return text ? atoll(text) : value;
-}
-
 /// Builds control flow and arithmetic on whole registers. Whatever is known at compile time folds:
 /// a loop of one iteration is its body, and a branch on a constant is one of its sides.
 class KernelBuilder {

@@ -25,7 +25,7 @@ constexpr int64_t kColumnTermCount = 3, kRowTermCount = 2;
 
 /// Short blocks keep the sums small, and so their rounding errors.
 static int64_t chooseBlockDepth(int64_t depth) {
-  int64_t kMaxBlockDepth = tune("PKC", 768);
+  constexpr int64_t kMaxBlockDepth = 768;
   return llvm::alignTo(llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth)),
                        kRunLength);
 }
@@ -40,8 +40,8 @@ static float getSign(int64_t step) {
 bool cpu::gainsFromPairSums(const CpuTarget &target, Type elementType, std::optional<int64_t> rows,
                             int64_t depth, int64_t columns) {
   return target.hasSeparateAdders() && target.getVectorRegisterCount() >= 32 &&
-         elementType.isF32() && rows.value_or(INT64_MAX) >= tune("PM", 16) && depth >= 64 &&
-         columns >= 64 && depth * columns >= tune("PKN", 8192);
+         elementType.isF32() && rows.value_or(INT64_MAX) >= 16 && depth >= 64 && columns >= 64 &&
+         depth * columns >= 8192;
 }
 
 //===----------------------------------------------------------------------===//

@@ -10,7 +10,7 @@ using namespace mlir::ng::cpu;
 
 constexpr int64_t kMinPairRows = 5;
 /// Up to this depth, a trip through memory between a tile and its epilogue would show.
-#define kMaxShallowDepth tune("SHALLOW", 64)
+constexpr int64_t kMaxShallowDepth = 64;
 
 Product::Product(KernelBuilder &b, Rows rows, Value panels, Value pairTerms,
                  std::optional<int64_t> totalRows)
@@ -29,7 +29,7 @@ void Product::reserve(int64_t capacity, bool mayBeSmall) {
     blockDepth = pairSums->getBlockDepth();
   } else {
     // Partial sums of blocks also keep a long sum accurate.
-    int64_t kMaxBlockDepth = tune("KC", 512);
+    constexpr int64_t kMaxBlockDepth = 512;
     blockDepth = llvm::divideCeil(depth, llvm::divideCeil(depth, kMaxBlockDepth));
     // Otherwise a tile may have more rows than are left.
     if (totalRows)
@@ -50,8 +50,7 @@ void Product::prepare(Index group, Index count, function_ref<Index(Index)> getRo
     return source ? *source + getRow(row) * rows.getDepth() : getTarget(row);
   };
   // Each step takes a few rows, which stay in the first cache, and whose latencies overlap.
-  int64_t batch = std::clamp<int64_t>(b.target.getL1Bytes() / 4 / (pitch * b.elementBytes), 1,
-                                      tune("BATCH", 16));
+  int64_t batch = std::clamp<int64_t>(b.target.getL1Bytes() / 4 / (pitch * b.elementBytes), 1, 16);
   b.loop(b.divideUp(count, batch), [&](Index number) {
     auto forEachRow = [&](function_ref<void(Index)> step) {
       b.loop(b.minimum(batch, count - number * batch),
@@ -74,10 +73,10 @@ TileOperands Product::getOperands(Address left, Index panel, Index block) {
 
 void Product::prefetchRows(Address source, Index row, Index panel, Index block,
                            TileOperands &operands) {
-  operands.aheadPitch = llvm::divideCeil(tile.rows, panelCount);
+  operands.aheadPitch = llvm::divideCeil(tile.rows * rows.getAdvance(), panelCount * depth);
   operands.ahead =
-      source + row * rows.getDepth() +
-      (b.remainder(panel, panelCount) * rows.getDepth() + block * blockDepth) * operands.aheadPitch;
+      source + row * rows.getAdvance() +
+      (b.remainder(panel, panelCount) * depth + block * blockDepth) * operands.aheadPitch;
 }
 
 Values Product::multiplyBlock(RegisterTile shape, const TileOperands &operands, Index row,
@@ -111,14 +110,16 @@ void Product::multiply(Index firstRow, Index count, Index group, Index panel, in
   Address left = inPlace ? *inPlace + firstRow * pitch : packed;
   int64_t vectors = llvm::divideCeil(columns, b.lanes);
   panel = group * panelCount + panel;
+  std::optional<Address> frontier =
+      areWeightsNear && totalRows != 1 ? rows.findFrontier(firstRow + count) : std::nullopt;
   bool finishesInRegisters = !pairSums && depth <= kMaxShallowDepth && totalRows;
 
   auto multiplyTile = [&](const RowTiles::Tile &part, Index block) {
     Index first = part.first;
     int64_t height = part.height;
     TileOperands operands = getOperands(left + first * pitch, panel, block);
-    if (std::optional<Address> source = rows.find(); source && areWeightsNear && totalRows != 1)
-      prefetchRows(*source + (firstRow + count) * rows.getDepth(), first, panel, block, operands);
+    if (frontier)
+      prefetchRows(*frontier, first, panel, block, operands);
     else if (totalRows != 1)
       tiles->prefetchWeights(part, operands);
     // Few rows wait for their loads, or for the weights, either way.
@@ -162,12 +163,14 @@ Rows cpu::getRows(KernelBuilder &b, ContractionOp op) {
 
 int64_t Product::chooseBlockRows() {
   int64_t rowBytes = rows.getDepth() * b.elementBytes;
-  areWeightsNear = panelCount * width * rowBytes <= b.target.getL2Bytes() * tune("WL2", 4) / 16;
+  areWeightsNear = panelCount * width * rowBytes <= b.target.getL2Bytes() / 4;
   // Weights that stay in the second cache are cheap to read again, so the rows can use the first.
   if (areWeightsNear)
-    return std::clamp<int64_t>(b.target.getL1Bytes() / 2 / rowBytes, 8, tune("SMC", 64));
-  return std::min<int64_t>(tune("MC", 112),
-                           b.target.getL2Bytes() * tune("AL2", 10) / 16 / rowBytes);
+    return std::clamp<int64_t>(b.target.getL1Bytes() / 2 / rowBytes, 8, 64);
+  // This many hide the time that weights take to arrive. Two threads then share a short sequence by
+  // its rows, which stay with them from layer to layer.
+  constexpr int64_t kEnoughRows = 112;
+  return std::min(kEnoughRows, b.target.getL2Bytes() * 5 / 8 / rowBytes);
 }
 
 void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {

@@ -62,16 +62,12 @@ static RegisterTile findFastest(const CpuTarget &target, int64_t rows, int64_t v
 
 RegisterTile RegisterTile::choose(const CpuTarget &target, std::optional<int64_t> rows,
                                   int64_t vectors, bool usesPairSums, int64_t minVectors) {
-  if (int64_t v = tune(usesPairSums ? "PNV" : "NV", 0))
-    return chooseRows(target, rows, std::min(v, vectors), usesPairSums);
   return findFastest(target, rows.value_or(kTypicalRows), vectors, std::min(vectors, minVectors),
                      std::min(vectors, kMaxTileVectors), usesPairSums);
 }
 
 RegisterTile RegisterTile::chooseRows(const CpuTarget &target, std::optional<int64_t> rows,
                                       int64_t vectors, bool usesPairSums) {
-  if (int64_t r = tune(usesPairSums ? "PMR" : "MR", 0))
-    return {r, vectors};
   return findFastest(target, rows.value_or(kTypicalRows), vectors, vectors, vectors, usesPairSums);
 }
 

@@ -17,6 +17,22 @@ Rows::Rows(KernelBuilder &b, Value input, ArrayRef<int64_t> sizes, WindowAttr wi
 
 std::optional<Address> Rows::find() const { return sizes.empty() ? b.find(input) : std::nullopt; }
 
+std::optional<Address> Rows::findFrontier(Index row) const {
+  std::optional<Address> start = b.find(input);
+  if (!start || sizes.empty())
+    return start ? std::optional(*start + row * depth) : std::nullopt;
+  Indices position = b.delinearize(row, ArrayRef(resultShape).drop_back());
+  Index pixel = position.front();
+  for (auto [axis, size, index, extent] :
+       llvm::zip(axes, sizes, llvm::drop_begin(position), llvm::drop_begin(inputShape)))
+    pixel = pixel * extent + index * axis.stride + ((size - 1) * axis.dilation - axis.padBelow);
+  return *start + pixel * inputShape.back();
+}
+
+int64_t Rows::getAdvance() const {
+  return *inputShape.back().getConstant() * (axes.empty() ? 1 : axes.back().stride);
+}
+
 void Rows::copyPatch(size_t axis, ArrayRef<Index> corner, Address source, Address target,
                      Value isInside) const {
   // Each run's last vector spills over into the next run, which is written later.

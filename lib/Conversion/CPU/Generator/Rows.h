@@ -18,6 +18,10 @@ public:
   int64_t getDepth() const { return depth; }
   /// Where the rows lie one after another, if they do.
   std::optional<Address> find() const;
+  /// Where the input that is new to `row` lies, if the input is in memory, and about how far that
+  /// moves with each row.
+  std::optional<Address> findFrontier(Index row) const;
+  int64_t getAdvance() const;
   /// Makes a row at `target`. It may overwrite one vector beyond the end.
   void copy(Index group, Index row, Address target) const;
 

@@ -1,6 +1,7 @@
 //===- SelectKernels.cpp - Hands contractions to the generator ------------===//
 
 #include "PairSums.h"
+#include "Weights.h"
 #include "Winograd.h"
 
 #include "ngdialect/Conversion/Passes.h"
@@ -46,14 +47,6 @@ static void replace(GraphBuilder &b, Operation *op, Value value) {
   op->erase();
 }
 
-/// Whether constant folding will know the weights.
-static bool isKnown(Value weights) {
-  Operation *op = weights.getDefiningOp();
-  return isa_and_present<ConstantOp>(op) ||
-         (op && (isa<ConvertOp>(op) || op->hasTrait<Rearranges>()) && !isa<BroadcastOp>(op) &&
-          isKnown(op->getOperand(0)));
-}
-
 /// `[groups, depth, columns]` becomes `[groups, panels, depth, width]`.
 static Value cutIntoPanels(GraphBuilder &b, Value matrices, int64_t width) {
   ArrayRef<int64_t> shape = getTensorType(matrices).getShape();
@@ -96,7 +89,7 @@ bool CpuSelectKernelsPass::takes(Value weights, int64_t depth, bool wastesLanes)
   if (depth * getElementByteCount(type) > kMaxRowBytes)
     return false;
   // oneDNN reads changing weights where they are, but has no `f64`.
-  return takesAll || (!wastesLanes && (type.isF64() || isKnown(weights)));
+  return takesAll || (!wastesLanes && (type.isF64() || cpu::isKnownWhenFolded(weights)));
 }
 
 Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrices, Value init,
@@ -105,9 +98,9 @@ Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrice
   ArrayRef<int64_t> shape = getTensorType(matrices).getShape();
   Type type = getElementType(input);
   int64_t lanes = target->getLaneCount(type), vectors = llvm::divideCeil(shape[2], lanes);
+  constexpr int64_t kMaxStagedDepth = 128;
   // A patch would be gathered again for each panel, and a deep product gains more on its own.
-  isStaged &=
-      shape[0] == 1 && shape[1] <= cpu::tune("STAGE", 128) && (sizes.empty() || vectors <= 2);
+  isStaged &= shape[0] == 1 && shape[1] <= kMaxStagedDepth && (sizes.empty() || vectors <= 2);
   // A staged product is computed one line of an image at a time.
   std::optional<int64_t> rows = cpu::countRows(init, isStaged ? 2 : batch);
 
@@ -150,7 +143,7 @@ void CpuSelectKernelsPass::select(DotOp op) const {
                     : b.reshape(lhs, withLast(outer, depth));
   Value init = b.make<tensor::EmptyOp>(withLast(outer, columns), getElementType(op));
   Value product = contract(b, input, matrices, init, {}, WindowAttr::get(op.getContext(), {}),
-                           batch, isKnown(rhs), /*isStaged=*/false);
+                           batch, cpu::isKnownWhenFolded(rhs), /*isStaged=*/false);
   replace(b, op, shape.size() == size_t(contracted) + 1 ? product : b.reshape(product, result));
 }
 
@@ -216,7 +209,7 @@ void CpuSelectKernelsPass::select(ConvolutionOp op) const {
   Value init = b.make<tensor::EmptyOp>(getResultSizes(b, op), getElementType(op));
   replace(b, op,
           contract(b, op.getInput(), matrices, init, sizes, WindowAttr::get(op.getContext(), axes),
-                   /*batch=*/0, isKnown(op.getFilters()), feedsDepthwise(op)));
+                   /*batch=*/0, cpu::isKnownWhenFolded(op.getFilters()), feedsDepthwise(op)));
 }
 
 void CpuSelectKernelsPass::runOnOperation() {

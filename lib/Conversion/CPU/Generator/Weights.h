@@ -1,4 +1,4 @@
-//===- Weights.h - Constants that the compiler fills in -------------------===//
+//===- Weights.h - Weights that are known when compiling ------------------===//
 
 #ifndef NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WEIGHTS_H
 #define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WEIGHTS_H
@@ -10,6 +10,14 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::ng::cpu {
+
+/// Whether constant folding will know the weights.
+inline bool isKnownWhenFolded(Value weights) {
+  Operation *op = weights.getDefiningOp();
+  return isa_and_present<ConstantOp>(op) ||
+         (op && (isa<ConvertOp>(op) || op->hasTrait<Rearranges>()) && !isa<BroadcastOp>(op) &&
+          isKnownWhenFolded(op->getOperand(0)));
+}
 
 /// An `f32` tensor that starts as zeros.
 class NewWeights {

@@ -28,13 +28,21 @@ static SmallVector<double> getPoints(int64_t tileSize) {
 std::optional<WinogradTiling> WinogradTiling::choose(Value input, ArrayRef<int64_t> sizes,
                                                      WindowAttr window, int64_t groups,
                                                      Value result) {
+  if (groups != 1)
+    return std::nullopt;
+  return choose(getTensorType(input).getShape().back(), sizes, window.getAxes(sizes.size()),
+                getTensorType(result));
+}
+
+std::optional<WinogradTiling> WinogradTiling::choose(int64_t channels, ArrayRef<int64_t> sizes,
+                                                     ArrayRef<WindowAxis> axes,
+                                                     RankedTensorType result) {
   // With fewer tiles, reading the larger weights takes longer than the direct method.
   constexpr int64_t kMinTileCount = 12, kMinChannels = 16, kMaxChannels = 1024;
-  ArrayRef<int64_t> shape = getTensorType(result).getShape();
-  int64_t channels = getTensorType(input).getShape().back();
-  if (sizes != ArrayRef{kTaps, kTaps} || groups != 1 || !getElementType(input).isF32() ||
+  ArrayRef<int64_t> shape = result.getShape();
+  if (sizes != ArrayRef{kTaps, kTaps} || !result.getElementType().isF32() ||
       std::min(channels, shape.back()) < kMinChannels || channels > kMaxChannels ||
-      llvm::any_of(window.getAxes(2),
+      llvm::any_of(axes,
                    [](const WindowAxis &axis) { return axis.stride != 1 || axis.dilation != 1; }))
     return std::nullopt;
   if (ShapedType::isDynamicShape(shape.slice(1, 2)))
@@ -348,7 +356,7 @@ void WinogradKernel::emit() {
   // Weights that come from afar are worth more tiles than the second cache would like.
   bool weightsFit =
       pointCount * channels * columnCount * b.elementBytes <= b.target.getL2Bytes() * 5 / 8;
-  int64_t budget = b.target.getL2Bytes() * (weightsFit ? tune("WS", 4) : tune("WB", 14)) / 16;
+  int64_t budget = b.target.getL2Bytes() * (weightsFit ? 2 : 7) / 8;
   RowBlocks blocks(b, multiplyAll(grid), registers.rows,
                    llvm::alignTo(budget / tileBytes, registers.rows));
   int64_t capacity = blocks.getCapacity();

@@ -14,6 +14,10 @@ struct WinogradTiling {
   static std::optional<WinogradTiling> choose(Value input, ArrayRef<int64_t> sizes,
                                               WindowAttr window, int64_t groups, Value result);
 
+  /// The same for a convolution of one group, with its channels last.
+  static std::optional<WinogradTiling> choose(int64_t channels, ArrayRef<int64_t> sizes,
+                                              ArrayRef<WindowAxis> axes, RankedTensorType result);
+
   /// How many of `vectors` of columns a panel should have.
   int64_t chooseVectors(const CpuTarget &target, int64_t vectors) const;
 
