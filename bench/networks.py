@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import detectors
+import others
 import pretrained
 import torch
 import torchvision
@@ -19,12 +20,8 @@ from exporting import Network, export
 from suite import DYNAMO, EVERYTHING
 
 
-def make_images(batch: int = 1) -> Any:
-    return torch.randn(batch, 3, 224, 224)
-
-
-def make_tokens(length: int) -> dict[str, Any]:
-    ids = torch.randint(1000, 30000, (1, length))
+def make_tokens(batch: int, length: int) -> dict[str, Any]:
+    ids = torch.randint(1000, 30000, (batch, length))
     return {
         "input_ids": ids,
         "attention_mask": torch.ones_like(ids),
@@ -32,16 +29,16 @@ def make_tokens(length: int) -> dict[str, Any]:
     }
 
 
-def image_classifier(name: str) -> Network:
+def image_classifier(name: str, batch: int = 1, size: tuple[int, int] = (224, 224)) -> Network:
     module = torchvision.models.get_model(name)
     # With the initial batch-norm statistics, the activations of a deep network vanish.
-    torch.optim.swa_utils.update_bn([make_images(4)], module)
-    return Network(module, {"image": make_images()})
+    torch.optim.swa_utils.update_bn([torch.randn(4, 3, *size)], module)
+    return Network(module, {"image": torch.randn(batch, 3, *size)})
 
 
-def bert(length: int, shape: dict[str, int]) -> Network:
+def bert(length: int, shape: dict[str, int], batch: int = 1) -> Network:
     module = transformers.BertModel(transformers.BertConfig(**shape), add_pooling_layer=False)
-    return pretrained.keep_first_output(module, make_tokens(length))
+    return pretrained.keep_first_output(module, make_tokens(batch, length))
 
 
 def lstm() -> Network:
@@ -62,6 +59,10 @@ BUILDERS: dict[str, Callable[..., Network]] = {
     "bert": bert,
     "lstm": lstm,
     "mlp": mlp,
+    "unet": others.unet,
+    "wav2vec2": others.wav2vec2,
+    "t5": others.t5,
+    "gru": others.gru,
     "classifier": pretrained.classifier,
     "encoder": pretrained.encoder,
     "language model": pretrained.language_model,

@@ -78,7 +78,15 @@ class Worker:
         self.outputs = scratch / f"{runtime}.npz"
         python = sys.executable if runtime == PRODUCT else options.peer_python
         cache = scratch / runtime
-        arguments = [runtime, model, inputs, self.outputs, cache, options.threads]
+        arguments = [
+            runtime,
+            model,
+            inputs,
+            self.outputs,
+            cache,
+            options.threads,
+            "x86-64-v3" if options.avx2 else "native",
+        ]
         arguments += sorted(model.parent.glob(f"{glob.escape(model.stem)}.*.npz"))
         self.process = subprocess.Popen(
             [python, FOLDER / "worker.py", *map(str, arguments)],
@@ -86,7 +94,9 @@ class Worker:
             stdout=subprocess.PIPE,
             text=True,
             # NumPy's own pool would spin beside the runtime's.
-            env=os.environ | {"XDG_CACHE_HOME": str(cache), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ
+            | {"XDG_CACHE_HOME": str(cache), "OPENBLAS_NUM_THREADS": "1"}
+            | ({"ONEDNN_MAX_CPU_ISA": "AVX2"} if options.avx2 else {}),
         )
         greeting = self.receive()
         self.version = greeting.pop("version")
@@ -252,7 +262,8 @@ def parse_options() -> argparse.Namespace:
         metavar="NAME",
         help="part of a network's name, or an .onnx file, with its inputs in an .npz beside it",
     )
-    parser.add_argument("--all", action="store_true", help="add the other pretrained networks")
+    parser.add_argument("--all", action="store_true", help="add the networks beyond the suite")
+    parser.add_argument("--avx2", action="store_true", help="hold us and OpenVINO to AVX2")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=7, help="turns that each runtime takes")
     parser.add_argument("--json", action="store_true", help="report as JSON")

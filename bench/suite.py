@@ -42,10 +42,25 @@ DETECTORS = {
     "ssdlite": ("detector", "ssdlite320_mobilenet_v3_large", {}),
     "faster-rcnn": ("detector", "fasterrcnn_resnet50_fpn", {"min_size": 320, "max_size": 640}),
 }
+# The kernels were not tuned on these.
+OTHERS: dict[str, tuple[Any, ...]] = {
+    "other-unet": ("unet",),
+    "other-wav2vec2": ("wav2vec2", MINILM),
+    "other-t5": ("t5",),
+    "other-gru": ("gru",),
+    "other-minilm-32x23": ("bert", 23, MINILM, 32),
+    "other-resnet34-3x171x203": ("torchvision", "resnet34", 3, (171, 203)),
+    "other-resnet18-32x64x64": ("torchvision", "resnet18", 32, (64, 64)),
+    "other-mnasnet-3x150x190": ("torchvision", "mnasnet1_0", 3, (150, 190)),
+    "other-squeezenet": ("torchvision", "squeezenet1_1"),
+    "other-convnext": ("torchvision", "convnext_tiny"),
+    "other-swin": ("torchvision", "swin_t"),
+}
 EVERYTHING: dict[str, tuple[Any, ...]] = {
     **SEEDED,
     **PRETRAINED,
     **{name + DYNAMO: recipe for name, recipe in PRETRAINED.items()},
     "published-minilm": ("encoder", "Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
     **DETECTORS,
+    **OTHERS,
 }

@@ -39,6 +39,7 @@ class Job:
     inputs: Inputs
     threads: int
     cache: str
+    cpu: str
 
     @property
     def state(self) -> dict[str, str]:
@@ -59,11 +60,11 @@ def import_ngdialect() -> Runtime:
     import ngdialect
 
     def load(job: Job) -> Binder:
-        model = ngdialect.compile(job.model, threads=job.threads)
+        model = ngdialect.compile(job.model, threads=job.threads, cpu=job.cpu)
         return lambda inputs: partial(model, *(inputs[tensor.name] for tensor in model.inputs))
 
     def load_decoder(job: Job) -> Callable[[], Step]:
-        model = ngdialect.compile(job.model, threads=job.threads, state=job.state)
+        model = ngdialect.compile(job.model, threads=job.threads, cpu=job.cpu, state=job.state)
         session = model.start_session()
         given = {tensor.name: job.inputs[tensor.name] for tensor in model.inputs}
 
@@ -175,10 +176,17 @@ def main() -> None:
     for name in ("model", "inputs", "outputs", "cache"):
         parser.add_argument(name)
     parser.add_argument("threads", type=int)
+    parser.add_argument("cpu", help="the processor that ngdialect compiles for")
     parser.add_argument("cases", nargs="*", help="more inputs, which are checked but not timed")
     arguments = parser.parse_args()
     runtime = RUNTIMES[arguments.runtime]()
-    job = Job(arguments.model, dict(np.load(arguments.inputs)), arguments.threads, arguments.cache)
+    job = Job(
+        arguments.model,
+        dict(np.load(arguments.inputs)),
+        arguments.threads,
+        arguments.cache,
+        arguments.cpu,
+    )
 
     start = time.perf_counter()
     if job.state:

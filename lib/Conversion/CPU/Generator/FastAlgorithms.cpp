@@ -41,7 +41,8 @@ static void choose(cpu::ContractionOp op, const CpuTarget &target) {
   auto tiling =
       cpu::WinogradTiling::choose(op.getInput(), op.getSizes(), op.getWindow(), groups, op);
   if (!tiling &&
-      !(cpu::gainsFromPairSums(target, type, cpu::countRows(op, op.getBatch()), depth, columns) &&
+      !(cpu::gainsFromPairSums(target, op.getInput(), cpu::countRows(op, op.getBatch()), depth,
+                               columns) &&
         cpu::RegisterTile{2, width / target.getLaneCount(type)}.fits(target,
                                                                      /*usesPairSums=*/true)))
     return;

@@ -37,11 +37,16 @@ static float getSign(int64_t step) {
   return step % 3 == 1 && (kNegatedTriples >> (step % kRunLength / 3) & 1) ? -1 : 1;
 }
 
-bool cpu::gainsFromPairSums(const CpuTarget &target, Type elementType, std::optional<int64_t> rows,
+bool cpu::gainsFromPairSums(const CpuTarget &target, Value input, std::optional<int64_t> rows,
                             int64_t depth, int64_t columns) {
+  // With less, preparing the rows or waiting for the weights takes the gain.
+  constexpr int64_t kMinRows = 16, kMinSide = 64, kMinWeightCount = 8192;
+  // A picture's patches are so smooth that its filters mostly cancel, and the guard would fire.
+  constexpr int64_t kMinChannels = 8;
   return target.hasSeparateAdders() && target.getVectorRegisterCount() >= 32 &&
-         elementType.isF32() && rows.value_or(INT64_MAX) >= 16 && depth >= 64 && columns >= 64 &&
-         depth * columns >= 8192;
+         getElementType(input).isF32() && getTensorType(input).getShape().back() >= kMinChannels &&
+         rows.value_or(kMinRows) >= kMinRows && std::min(depth, columns) >= kMinSide &&
+         depth * columns >= kMinWeightCount;
 }
 
 //===----------------------------------------------------------------------===//

@@ -16,8 +16,8 @@
 
 namespace mlir::ng::cpu {
 
-/// Whether a product of this shape gains from them. `rows` may be dynamic.
-bool gainsFromPairSums(const CpuTarget &target, Type elementType, std::optional<int64_t> rows,
+/// Whether a contraction of `input` with this shape gains from them. `rows` may be dynamic.
+bool gainsFromPairSums(const CpuTarget &target, Value input, std::optional<int64_t> rows,
                        int64_t depth, int64_t columns);
 
 /// Gives a contraction whose panels are `weights` its pair terms.

@@ -112,7 +112,7 @@ Value CpuSelectKernelsPass::contract(GraphBuilder &b, Value input, Value matrice
   else if (!isStaged || sizes.empty())
     vectors = cpu::RegisterTile::choose(
                   *target, rows, vectors,
-                  mayBeFast && cpu::gainsFromPairSums(*target, type, rows, shape[1], shape[2]))
+                  mayBeFast && cpu::gainsFromPairSums(*target, input, rows, shape[1], shape[2]))
                   .vectors;
   return b.make<cpu::ContractionOp>(init.getType(), input,
                                     cutIntoPanels(b, matrices, vectors * lanes), init,
