@@ -76,7 +76,7 @@ def test_convolutions(cpu, seed):
     layers.check(axis=1, cpu=cpu)
 
 
-@pytest.mark.parametrize("dynamic_axes", [[], [0]])
+@pytest.mark.parametrize("dynamic_axes", [[], [0], [2]])
 @pytest.mark.parametrize(
     ("shape", "filters", "window"),
     [
@@ -84,8 +84,9 @@ def test_convolutions(cpu, seed):
         ((20, 9, 21), (3, 5, 7), Window([2, 1], [1, 2], None, [1, 6], [2, 3])),
         ((20, 40), (1, 7), Window(pad_below=[3], pad_above=[3])),
         ((20, 5, 9, 12), (24, 3, 3, 3), Window([2, 1, 1], None, None, [1, 1, 0], [1, 1, 2])),
+        ((20, 12, 15), (5, 4, 6), Window(None, None, [2, 3], [2, 5], [3, 6])),
     ],
-    ids=["mostly-padding", "three-channels", "one-channel", "volume"],
+    ids=["mostly-padding", "three-channels", "one-channel", "volume", "transposed"],
 )
 def test_convolutions_that_are_taken_apart(cpu, dynamic_axes, shape, filters, window):
     random = np.random.default_rng(0)

@@ -68,7 +68,8 @@ def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::fu
   let summary = "Gives products and convolutions the forms that run fast";
   let description = [{
     Narrow floats are widened to `f32`. A transposed convolution becomes one for each phase of its
-    stride, so that no zeros are multiplied. Other data dilation, and cropping, become an `ng.pad`.
+    stride, or one with the phases as channels, so that no zeros are multiplied.
+    Other data dilation, and cropping, become an `ng.pad`.
   }];
   let dependentDialects = ["::mlir::ng::NgDialect"];
 }

@@ -103,6 +103,65 @@ static LogicalResult splitIntoPhases(ConvolutionOp op) {
   return success();
 }
 
+/// If all phases have as many taps, they read the same patches. One convolution then gives them all
+/// as channels, at every position that a tap reaches, and they are interleaved and cropped.
+static LogicalResult stackPhases(ConvolutionOp op) {
+  constexpr double kMaxWaste = 1.3;
+  RankedTensorType type = getTensorType(op.getFilters());
+  int64_t rank = type.getRank(), spatialRank = rank - 2;
+  SmallVector<WindowAxis> axes = op.getWindow().getAxes(spatialRank), dense(spatialRank);
+  if (!op.getChannelsLast() || op.getGroups() != 1 || !type.hasStaticShape() ||
+      type.getNumElements() == 0)
+    return failure();
+  SmallVector<int64_t> periods, split(type.getShape().take_front(2)), stacked = split;
+  SmallVector<int64_t> none(rank, 0), below = none, above = none;
+  double waste = 1;
+  for (auto [number, axis] : llvm::enumerate(axes)) {
+    int64_t taps = type.getDimSize(2 + number), count = taps / axis.dataDilation;
+    int64_t inputs = getTensorType(op.getInput()).getDimSize(1 + number);
+    if (axis.stride != 1 || axis.dilation != 1 || taps % axis.dataDilation != 0 || inputs == 0)
+      return failure();
+    if (ShapedType::isStatic(inputs))
+      waste *=
+          double(inputs + count - 1) * axis.dataDilation / getTensorType(op).getDimSize(1 + number);
+    periods.push_back(axis.dataDilation);
+    split.append({count, axis.dataDilation});
+    stacked.push_back(count);
+    dense[number].padBelow = dense[number].padAbove = count - 1;
+    below[1 + number] = axis.padBelow - taps + 1;
+    above[1 + number] = axis.padAbove - taps + 1;
+  }
+  if (computeProduct(periods) == 1 || waste > kMaxWaste)
+    return failure();
+
+  GraphBuilder b(op.getLoc(), op);
+  SmallVector<int64_t> phaseAxes, tapAxes{0, 1}, interleaving{0};
+  for (int64_t number : llvm::seq(spatialRank)) {
+    tapAxes.push_back(2 + 2 * number);
+    phaseAxes.push_back(3 + 2 * number);
+    interleaving.append({1 + number, 1 + spatialRank + number});
+  }
+  interleaving.push_back(interleaving.size());
+  stacked.front() *= computeProduct(periods);
+  Value filters = b.make<ReverseOp>(b.reshape(op.getFilters(), b.getSizes(split)), phaseAxes);
+  filters = b.transpose(filters, llvm::to_vector(llvm::concat<int64_t>(phaseAxes, tapAxes)));
+  Value phases = b.make<ConvolutionOp>(op.getInput(), b.reshape(filters, b.getSizes(stacked)),
+                                       WindowAttr::get(op.getContext(), dense), /*groups=*/1,
+                                       /*channels_last=*/true);
+
+  Sizes merged = b.getSizes(phases), apart(ArrayRef(merged).drop_back());
+  for (auto [number, period] : llvm::enumerate(b.getSizes(periods))) {
+    apart.push_back(period);
+    merged[1 + number] = b.multiplySizes({merged[1 + number], period});
+  }
+  apart.push_back(merged.back() = b.getIndexAttr(type.getDimSize(0)));
+  Value whole = b.reshape(b.transpose(b.reshape(phases, apart), interleaving), merged);
+  op.replaceAllUsesWith(b.castTo(
+      b.make<PadOp>(whole, b.scalar(getElementType(op), 0), below, above, none), op.getType()));
+  op.erase();
+  return success();
+}
+
 namespace {
 struct CpuPrepareContractionsPass final
     : ng::impl::CpuPrepareContractionsPassBase<CpuPrepareContractionsPass> {
@@ -112,7 +171,7 @@ struct CpuPrepareContractionsPass final
         return;
       widenNarrowFloats(op);
       if (auto convolution = dyn_cast<ConvolutionOp>(op);
-          convolution && failed(splitIntoPhases(convolution)))
+          convolution && failed(stackPhases(convolution)) && failed(splitIntoPhases(convolution)))
         separatePadding(convolution);
     });
   }
