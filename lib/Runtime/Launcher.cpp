@@ -76,7 +76,8 @@ void Launcher::launch(NgKernel kernel, const NgWord *arguments) {
     if (last - first == job.shareCount)
       job.kernel(job.arguments, 0, job.itemCount, scratch.get(), 0);
     else
-      runShare(job, first);
+      for (int64_t share = first; share < last; ++share)
+        runShare(job, share);
   });
 }
 

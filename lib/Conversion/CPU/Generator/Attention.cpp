@@ -44,6 +44,8 @@ private:
 
   KernelBuilder &b;
   cpu::AttentionOp op;
+  /// The one that queries and keys lie along.
+  size_t axis;
   Index headCount, innerHeads, queryCount, totalKeys, head;
   int64_t depth, valueWidth, width, keyBlock, queryPitch, valuePitch, scorePitch;
   RegisterTile tile;
@@ -55,7 +57,7 @@ private:
 
 AttentionKernel::AttentionKernel(KernelBuilder &b, cpu::AttentionOp op) : b(b), op(op) {
   Indices shape = b.getShape(op.getQuery());
-  size_t axis = shape.size() - (op.getHeadsInner() ? 3 : 2);
+  axis = shape.size() - (op.getHeadsInner() ? 3 : 2);
   innerHeads = op.getHeadsInner() ? shape[axis + 1] : 1;
   headCount = multiplyAll(ArrayRef(shape).take_front(axis)) * innerHeads;
   queryCount = shape[axis];
@@ -90,7 +92,7 @@ Value AttentionKernel::pad(Value vector, Index laneCount, double fill) {
 
 void AttentionKernel::copyRows(Value tensor, Index first, Index count, double factor,
                                Address target, int64_t pitch) {
-  Index length = b.getShape(tensor)[getRank(tensor) - (op.getHeadsInner() ? 3 : 2)];
+  Index length = b.getShape(tensor)[axis];
   b.loop(count, [&](Index row) {
     b.unrollVectors(getTensorType(tensor).getShape().back(), [&](Index offset, Index laneCount) {
       Value vector = b.read(tensor, getRow(head, first + row, length), offset, laneCount);

@@ -9,6 +9,7 @@
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Transforms/Fusion.h"
 
+#include "mlir/Analysis/TopologicalSortUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ng {
@@ -92,60 +93,98 @@ static bool isCheap(Value value, size_t depth = 0) {
          });
 }
 
+/// An anchor and its epilogue, and then those of the depthwise kernel that it is staged for.
+static SmallVector<Operation *> findChain(Operation *anchor) {
+  SmallVector<Operation *> chain{anchor};
+  llvm::append_range(chain, findEpilogue(anchor));
+  auto contraction = dyn_cast<cpu::ContractionOp>(anchor);
+  Operation *last = chain.back();
+  if (contraction && contraction.getStaged() && last->hasOneUse() && !isa<ReplaceSliceOp>(last))
+    if (auto depthwise = dyn_cast<cpu::DepthwiseOp>(*last->user_begin());
+        depthwise && depthwise->getBlock() == last->getBlock() &&
+        depthwise.getInput() == last->getResult(0))
+      llvm::append_range(chain, findChain(depthwise));
+  return chain;
+}
+
 namespace {
+/// How a kernel gets at an operand.
+enum class Access { FromMemory, ThroughViews, ThroughArithmetic };
+
 class AnchorGroup {
 public:
-  explicit AnchorGroup(Operation *anchor) { addAnchor(anchor); }
+  explicit AnchorGroup(Operation *anchor);
 
   /// In an order in which they can run.
-  ArrayRef<Operation *> getOps() const { return ops.getArrayRef(); }
+  SmallVector<Operation *> takeOps();
 
 private:
-  void addAnchor(Operation *anchor);
-  /// Adds what `value` can be read through. `computes` allows cheap arithmetic too.
-  void addProducers(Value value, bool computes, size_t depth = 0);
+  /// Adds what `value` can be read through.
+  void addProducers(Value value, Access access, size_t depth = 0);
 
   SetVector<Operation *> ops;
+  /// What some op needs in memory, even if another could read through its producer.
+  DenseSet<Value> stored;
 };
 } // namespace
 
-void AnchorGroup::addProducers(Value value, bool computes, size_t depth) {
-  Operation *op = value.getDefiningOp();
-  if (!op || !isa<TensorType>(value.getType()) || ops.contains(op) || depth > kMaxPrologueDepth ||
-      !hasKnownRanks(op))
-    return;
-  if (!isTransparent(op) && !(computes && op->hasTrait<Elementwise>() && isCheap(value) &&
-                              op->getBlock() == value.user_begin()->getBlock()))
-    return;
-  for (Value operand : op->getOperands())
-    addProducers(operand, computes && op->hasTrait<Elementwise>(), depth + 1);
-  ops.insert(op);
+static Access getAccess(OpOperand &use) {
+  bool isFirst = use.getOperandNumber() == 0;
+  return TypeSwitch<Operation *, Access>(use.getOwner())
+      .Case([&](cpu::ContractionOp op) {
+        // A window reads its input many times, and so does a staged product.
+        if (!isFirst || !op.getSizes().empty())
+          return Access::FromMemory;
+        return op.getStaged() ? Access::ThroughViews : Access::ThroughArithmetic;
+      })
+      .Case([&](cpu::DepthwiseOp) {
+        return isFirst ? Access::ThroughArithmetic : Access::FromMemory;
+      })
+      .Case([](cpu::WinogradOp) { return Access::FromMemory; })
+      .Case([&](ReplaceSliceOp) { return isFirst ? Access::FromMemory : Access::ThroughViews; })
+      .Default(Access::ThroughViews);
 }
 
-void AnchorGroup::addAnchor(Operation *anchor) {
-  auto contraction = dyn_cast<cpu::ContractionOp>(anchor);
-  // Windows read their input many times, so they need it in memory.
-  if (auto attention = dyn_cast<cpu::AttentionOp>(anchor)) {
-    for (Value operand : attention.getDpsInputs())
-      addProducers(operand, /*computes=*/false);
-  } else if (isa<cpu::DepthwiseOp>(anchor) || (contraction && contraction.getSizes().empty())) {
-    addProducers(anchor->getOperand(0), /*computes=*/!contraction || !contraction.getStaged());
+AnchorGroup::AnchorGroup(Operation *anchor) {
+  SmallVector<Operation *> chain = findChain(anchor);
+  ops.insert_range(chain);
+  for (Operation *op : chain)
+    for (OpOperand &use : op->getOpOperands())
+      if (getAccess(use) == Access::FromMemory)
+        stored.insert(use.get());
+  for (Operation *op : chain) {
+    for (OpOperand &use : op->getOpOperands())
+      addProducers(use.get(), getAccess(use));
+    // An anchor needs only the shape of its `init`.
+    auto destined = dyn_cast<DestinationStyleOpInterface>(op);
+    if (OpOperand *init = destined ? destined.getDpsInitOperand(0) : nullptr;
+        init && init->get().getDefiningOp<tensor::EmptyOp>()) {
+      // A copy, since an op that writes into an empty tensor may share this one.
+      Operation *empty = OpBuilder(op).clone(*init->get().getDefiningOp());
+      init->set(empty->getResult(0));
+      ops.insert(empty);
+    }
   }
-  Value init = cast<DestinationStyleOpInterface>(anchor).getDpsInits().front();
-  if (init.getDefiningOp<tensor::EmptyOp>())
-    ops.insert(init.getDefiningOp());
-  ops.insert(anchor);
-  for (Operation *op : findEpilogue(anchor)) {
-    if (op->hasTrait<Elementwise>())
-      for (Value operand : op->getOperands())
-        addProducers(operand, /*computes=*/false);
-    ops.insert(op);
-  }
-  Operation *last = ops.back();
-  if (contraction && contraction.getStaged() && last->hasOneUse() && !isa<ReplaceSliceOp>(last))
-    if (auto depthwise = dyn_cast<cpu::DepthwiseOp>(*last->user_begin());
-        depthwise && depthwise->getBlock() == last->getBlock())
-      addAnchor(depthwise);
+}
+
+void AnchorGroup::addProducers(Value value, Access access, size_t depth) {
+  Operation *op = value.getDefiningOp();
+  if (!op || !isa<TensorType>(value.getType()) || stored.contains(value) || ops.contains(op) ||
+      depth > kMaxPrologueDepth || !hasKnownRanks(op))
+    return;
+  bool computes = access == Access::ThroughArithmetic && op->hasTrait<Elementwise>() &&
+                  isCheap(value) && op->getBlock() == value.user_begin()->getBlock();
+  if (!computes && !isTransparent(op))
+    return;
+  ops.insert(op);
+  for (Value operand : op->getOperands())
+    addProducers(operand, computes ? access : Access::ThroughViews, depth + 1);
+}
+
+SmallVector<Operation *> AnchorGroup::takeOps() {
+  SmallVector<Operation *> sorted = ops.takeVector();
+  computeTopologicalSorting(sorted);
+  return sorted;
 }
 
 namespace {
@@ -160,7 +199,11 @@ struct CpuFuseAnchorsPass final : ng::impl::CpuFuseAnchorsPassBase<CpuFuseAnchor
     DenseSet<Operation *> erased;
     for (Operation *anchor : anchors)
       if (!erased.contains(anchor))
-        createFusion(AnchorGroup(anchor).getOps(), {}, erased);
+        createFusion(AnchorGroup(anchor).takeOps(), {}, erased);
+    getOperation().walk([](tensor::EmptyOp op) {
+      if (op.use_empty())
+        op.erase();
+    });
   }
 };
 } // namespace

@@ -285,10 +285,10 @@ void KernelBuilder::prefetchResults(Index row, Index column, int64_t count) {
     if (auto load = dyn_cast<vector::LoadOp>(op);
         load && dependsOn(load.getIndices().front(), rowValue))
       accesses.insert({load.getBase(), load.getIndices().front()});
-    if (auto store = dyn_cast<vector::StoreOp>(op)) {
+    if (auto store = dyn_cast<vector::StoreOp>(op))
       accesses.insert({store.getBase(), store.getIndices().front()});
-      store.erase();
-    }
+    if (hasEffect<MemoryEffects::Write>(&op))
+      op.erase();
   }
   for (auto [buffer, index] : accesses)
     for (int64_t offset = 0; offset < count; offset += lineElements)

@@ -125,10 +125,10 @@ public:
   Value derive(Value tensor, Value from, Value vector, Index row, Index column, Index laneCount);
   /// Applies the fused ops to a vector of the anchor's result, and stores the kernel's results.
   void write(Value vector, Index row, Index column, Index laneCount);
-  /// Prefetches what `writeRow` will store, and the tensors of that size which it will read.
-  void prefetchResults(Index row, Index column, int64_t count);
   /// The same for `count` elements in consecutive vectors.
   void writeRow(ValueRange vectors, Index row, Index column, int64_t count);
+  /// Prefetches what `writeRow` will store, and the tensors of that size which it will read.
+  void prefetchResults(Index row, Index column, int64_t count);
 
   //===--------------------------------------------------------------------===//
   // Arithmetic, on scalars or vectors

@@ -30,7 +30,7 @@ public:
   PairSums(KernelBuilder &b, Value terms, int64_t depth, int64_t rowCount);
 
   int64_t getBlockDepth() const { return blockDepth; }
-  /// The elements that `prepareRow` writes.
+  /// The elements that `scaleRow` writes.
   int64_t getPaddedDepth() const;
 
   /// The two steps that make a row ready. The first chooses its scales, and the second applies them

@@ -21,8 +21,10 @@ using namespace mlir;
 using namespace mlir::ng;
 
 // Within these, a kernel's blocks fit in its scratch memory.
-constexpr int64_t kMaxRowBytes = 192 << 10, kMaxHeadSize = 1024, kMaxDepthwiseReach = 64;
-constexpr int64_t kMaxDepthwiseStride = 2, kMaxStagedPixels = 8192;
+constexpr int64_t kMaxRowBytes = 112 << 10, kMaxHeadSize = 1024, kMaxDepthwiseWidth = 64;
+constexpr int64_t kMaxDepthwiseStride = 2, kMaxDepthwiseHeight = 31;
+/// Bounds the code of a depthwise kernel.
+constexpr int64_t kMaxUnrolledTaps = 64;
 
 static bool hasSupportedTypes(Operation *op) {
   Type type = getElementType(op->getResult(0));
@@ -61,9 +63,11 @@ static Value cutIntoPanels(GraphBuilder &b, Value matrices, int64_t width) {
 
 /// Whether only elementwise ops lie between `value` and a depthwise kernel, its one reader.
 static bool feedsDepthwise(Value value) {
+  Type type = getElementType(value);
   while (value.hasOneUse() && value.user_begin()->hasTrait<Elementwise>())
     value = value.user_begin()->getResult(0);
-  return value.hasOneUse() && isa<cpu::DepthwiseOp>(*value.user_begin());
+  return value.hasOneUse() && isa<cpu::DepthwiseOp>(*value.user_begin()) &&
+         getElementType(value) == type;
 }
 
 namespace {
@@ -157,8 +161,9 @@ LogicalResult CpuSelectKernelsPass::selectDepthwise(ConvolutionOp op) const {
     axes.insert(axes.begin(), WindowAxis());
   }
   auto getReach = [&](int64_t axis) { return (sizes[axis] - 1) * axes[axis].dilation + 1; };
-  if (sizes.size() != 2 || std::max(getReach(0), getReach(1)) > kMaxDepthwiseReach ||
-      axes[1].stride > kMaxDepthwiseStride || getReach(0) * 384 > kMaxStagedPixels)
+  if (sizes.size() != 2 || getReach(1) > kMaxDepthwiseWidth ||
+      axes[1].stride > kMaxDepthwiseStride || getReach(0) > kMaxDepthwiseHeight ||
+      groupSize * sizes[1] > kMaxUnrolledTaps)
     return failure();
 
   GraphBuilder b(op.getLoc(), op);
