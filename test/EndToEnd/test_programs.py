@@ -321,3 +321,16 @@ def test_result_is_not_written_before_its_shape_is_checked(backend):
     """
     with pytest.raises(ng.Error, match="cannot reshape 400000 elements"):
         compile_text(text, backend)(np.ones(400_000, np.float32))
+
+
+def test_a_short_tail_after_whole_vectors(graph):
+    """LLVM never finished compiling this when the tail was a masked vector of 64 lanes."""
+    x, y, start = sample("ui32", (4, 33)), sample("ui32", (33,)), sample("ui32", ())
+    total = graph.unary("sum {} axes [0]", x, x.sum(0, np.uint32))
+    flags = [graph.unary("convert {}", z, graph.get_value(z).array != 0) for z in (total, y)]
+    both = graph.op("and {}, {}", flags, flags[0].array & flags[1].array)
+    ones = graph.unary("convert {}", both, np.uint32(both.array))
+    starts = graph.unary("broadcast {} [33] axes [0]", start, np.full(33, start))
+    graph.op("subtract {}, {}", [starts, ones], starts.array - ones.array)
+    graph.results = graph.results[-1:]
+    graph.check()

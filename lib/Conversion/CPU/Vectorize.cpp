@@ -275,7 +275,7 @@ SmallVector<Value> ng::emitInLanes(GraphBuilder &b, scf::ForOp loop, int64_t lan
   return results;
 }
 
-static void vectorize(scf::ForOp loop, int64_t laneCount) {
+static void vectorize(scf::ForOp loop, int64_t laneCount, const CpuTarget &target) {
   expandIrregularIndices(loop);
   LaneAnalysis lanes(loop);
   GraphBuilder b(loop.getLoc(), loop);
@@ -315,6 +315,13 @@ static void vectorize(scf::ForOp loop, int64_t laneCount) {
   Value split = b.createOrFold<arith::SubIOp>(count, rest);
   if (getConstantIntValue(split) != 0)
     emitLoop(loop.getLowerBound(), split, laneCount, nullptr);
+  // A register with no active lane is wasted, and has sent LLVM 22's combiner into an endless loop.
+  if (int64_t left = getConstantIntValue(rest).value_or(0), half = llvm::PowerOf2Ceil(left) / 2;
+      left > half && 2 * half - left >= std::max(half / 2, target.getVectorBits() / 64)) {
+    Value middle = b.createOrFold<arith::AddIOp>(split, b.make<arith::ConstantIndexOp>(half));
+    emitLoop(std::exchange(split, middle), middle, half, nullptr);
+    rest = b.make<arith::ConstantIndexOp>(left - half);
+  }
   if (std::optional<int64_t> constant = getConstantIntValue(rest); constant != 0) {
     int64_t tailLanes = constant ? llvm::PowerOf2Ceil(*constant) : laneCount;
     Value mask;
@@ -368,7 +375,7 @@ struct CpuVectorizePass final : ng::impl::CpuVectorizePassBase<CpuVectorizePass>
       });
     }
     for (auto [loop, laneCount] : loops)
-      vectorize(loop, laneCount);
+      vectorize(loop, laneCount, *target);
     getOperation().walk([&](vector::MaskedLoadOp op) { splitIntoRegisters(op, *target); });
   }
 };
