@@ -7,10 +7,10 @@
 
 // CHECK-LABEL: func.func @cheap_prologue_and_epilogue(
 // CHECK:         %[[Y:.+]] = ng.fusion
-// CHECK:           ng.relu
-// CHECK:           ng_cpu.contraction
-// CHECK:           ng.broadcast
-// CHECK-NEXT:      ng.add
+// CHECK-DAG:       %[[INPUT:.+]] = ng.relu
+// CHECK-DAG:       %[[PRODUCT:.+]] = ng_cpu.contraction %[[INPUT]]
+// CHECK-DAG:       %[[BIAS:.+]] = ng.broadcast
+// CHECK:           ng.add %[[PRODUCT]], %[[BIAS]]
 // CHECK-NEXT:      ng.tanh
 // CHECK-NEXT:      ng.yield
 // CHECK:         return %[[Y]]
