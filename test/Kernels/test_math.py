@@ -2,9 +2,9 @@
 
 import math
 
-import ngdialect as ng
 import numpy as np
 import pytest
+from graph import compile_text
 
 # Each function, and its greatest error in units of the last place.
 FUNCTIONS = {
@@ -25,7 +25,7 @@ def test_accuracy(cpu, name):
       %y = ng.{name} %x : tensor<?xf32>
       return %y : tensor<?xf32>
     }}"""
-    actual, exact = ng.compile(text.encode(), cpu=cpu)(x)[0], function(np.float64(x))
+    actual, exact = compile_text(text, "cpu", cpu=cpu)(x)[0], function(np.float64(x))
     rounded = np.float32(exact)
     is_finite = np.isfinite(rounded)
     np.testing.assert_array_equal(actual[~is_finite], rounded[~is_finite])

@@ -1,8 +1,8 @@
 """The generated kernels at seeded odd shapes, which reach their edges, blocks and dynamic paths."""
 
-import ngdialect as ng
 import numpy as np
 import pytest
+from graph import compile_text
 from layers import Layers, assert_lines_close, normal
 from test_layers import softmax
 from test_windows import Window
@@ -38,7 +38,7 @@ def test_one_product_serves_any_number_of_rows(cpu, depth):
     x, weights = normal(random, 240, depth), normal(random, depth, 150)
     layers = Layers(dynamic_axes=[0])
     layers.dot(x, weights)
-    model = ng.compile(layers.get_text().encode(), cpu=cpu, threads=3, poison=True)
+    model = compile_text(layers.get_text(), "cpu", cpu=cpu, poison=True)
     for count in [*range(36), 105, 113, 130, 240]:
         assert_lines_close(model(x[:count])[0], np.float64(x[:count]) @ weights, axis=1)
 
