@@ -20,7 +20,7 @@ add_library(NgStaticMLIR INTERFACE)
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
 # lld initializes every LLVM target, which would double the size; see lib/Compiler/UnusedLLVM.cpp.
 set(unused_targets ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM unused_targets AArch64 X86)
+list(REMOVE_ITEM unused_targets AArch64 NVPTX SPIRV X86)
 foreach(target IN LISTS unused_targets)
   list(FILTER archives EXCLUDE REGEX "libLLVM${target}")
   foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
