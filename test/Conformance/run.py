@@ -109,8 +109,8 @@ def find_zoo_models(root: Path, scratch: Path) -> Iterator[Case]:
         )
 
 
-def run(case: Case, model: Path, backend: str, fold_constants: bool = True) -> None:
-    compiled = ng.compile(model, backend, fold_constants=fold_constants)
+def run(case: Case, model: Path, backend: str, **options: object) -> None:
+    compiled = ng.compile(model, backend, **options)
     if case.check:
         case.check(compiled(*case.make_inputs()))
 
@@ -134,7 +134,10 @@ def list_checks(
     for backend in backends:
         yield backend, partial(run, case, case.model, backend)
         if is_graph:
-            yield f"{backend}, unfolded", partial(run, case, case.model, backend, False)
+            yield (
+                f"{backend}, unfolded",
+                partial(run, case, case.model, backend, fold_constants=False),
+            )
     # A round trip tests the formats, so one back end is enough.
     if is_graph:
         yield f"{backends[-1]}, round trip", partial(run_round_trip, case, backends[-1], scratch)
@@ -143,7 +146,7 @@ def list_checks(
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that holds ops/ and zoo/")
-    parser.add_argument("--backend", action="append", choices=BACKENDS, help="default: all")
+    parser.add_argument("--backend", action="append", help=f"default: {' and '.join(BACKENDS)}")
     parser.add_argument("--filter", default="", help="a part of the cases' names, with wildcards")
     arguments = parser.parse_args()
     if not (arguments.folder / "zoo/manifest.json").is_file():

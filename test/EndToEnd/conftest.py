@@ -1,10 +1,11 @@
-"""Runs each test on each back end that has a manifest in expected_failures/."""
+"""Runs each test on the chosen back ends, each of which has a manifest in expected_failures/."""
 
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import subject
 from graph import Graph
 
 FOLDER = Path(__file__).parent
@@ -15,15 +16,18 @@ MANIFESTS = {
 
 
 def pytest_addoption(parser):
-    parser.addoption("--backend", action="append", choices=MANIFESTS, help="default: all")
+    parser.addoption("--backend", action="append", choices=MANIFESTS, help="see subject.py")
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("backend", metafunc.config.getoption("backend") or MANIFESTS)
+    default = [subject.BACKEND] if subject.CHOSEN_BACKEND else ["cpu", "interpreter"]
+    metafunc.parametrize("backend", metafunc.config.getoption("backend") or default)
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.path.parent != FOLDER:
+            continue
         backend = item.callspec.params["backend"]
         others = "-".join(part for part in item.callspec.id.split("-") if part != backend)
         name = f"{item.path.name}::{item.originalname}" + (f"[{others}]" if others else "")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import emulation
 import ngdialect as ng
 import numpy as np
+import subject
 
 DTYPES = {
     "i1": np.bool_,
@@ -73,6 +74,7 @@ def convert(array, element):
 
 
 def compile_text(text, backend, threads=THREADS, **options):
+    options = subject.OPTIONS | options
     if emulation.RUNNER:
         return emulation.Model(text, backend, threads, **options)
     return ng.compile(text.encode(), backend, threads=threads, **options)

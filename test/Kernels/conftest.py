@@ -5,8 +5,10 @@ import platform
 import emulation
 import numpy as np
 import pytest
+import subject
 
-CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
+IS_X86 = subject.BACKEND == "cpu" and platform.machine() == "x86_64"
+CPUS = ["native", "x86-64-v3"] if IS_X86 else ["native"]
 
 
 @pytest.fixture(params=[emulation.CPU] if emulation.RUNNER else CPUS)

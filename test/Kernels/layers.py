@@ -1,6 +1,7 @@
 """Writes models whose weights are constants, beside their values in float64."""
 
 import numpy as np
+import subject
 from graph import Graph, compile_text, run_twice
 from test_windows import convolve
 
@@ -22,7 +23,7 @@ class Layers(Graph):
     """A graph with one result. The `dynamic_axes` of all inputs and values are left open."""
 
     def __init__(self, dynamic_axes=()):
-        super().__init__("cpu")
+        super().__init__(subject.BACKEND)
         self.dynamic_axes = dynamic_axes
 
     def get_type(self, array, element=None):

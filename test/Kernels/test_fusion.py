@@ -55,7 +55,7 @@ def test_deep_products_fit_in_scratch_memory_or_go_elsewhere(cpu, depth):
     x, weights = normal(random, 20, depth), normal(random, depth, 10)
     layers = Layers(dynamic_axes=[0])
     layers.dot(x, weights)
-    (actual,) = compile_text(layers.get_text(), "cpu", cpu=cpu)(x)
+    (actual,) = compile_text(layers.get_text(), layers.backend, cpu=cpu)(x)
     assert_lines_close(actual, np.float64(x) @ weights, axis=1)
 
 

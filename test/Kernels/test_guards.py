@@ -7,6 +7,7 @@ import subprocess
 import emulation
 import numpy as np
 import pytest
+import subject
 from layers import TOLERANCE, Layers, normal
 from test_windows import Window
 
@@ -95,6 +96,7 @@ def count_redone(layers, folder, math="fast"):
     return sum(step["redone"] for step in report["profile"]["steps"])
 
 
+@pytest.mark.skipif(subject.BACKEND != "cpu", reason="it counts the CPU's tiles")
 def test_only_the_spoiled_tiles_are_redone(tmp_path):
     random = np.random.default_rng(0)
     x, filters = normal(random, 1, 32, 16, 16), normal(random, 64, 32, 3, 3)

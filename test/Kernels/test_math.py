@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import subject
 from graph import compile_text
 
 # Each function, and its greatest error in units of the last place.
@@ -25,7 +26,7 @@ def test_accuracy(cpu, name):
       %y = ng.{name} %x : tensor<?xf32>
       return %y : tensor<?xf32>
     }}"""
-    actual, exact = compile_text(text, "cpu", cpu=cpu)(x)[0], function(np.float64(x))
+    actual, exact = compile_text(text, subject.BACKEND, cpu=cpu)(x)[0], function(np.float64(x))
     rounded = np.float32(exact)
     is_finite = np.isfinite(rounded)
     np.testing.assert_array_equal(actual[~is_finite], rounded[~is_finite])

@@ -38,7 +38,7 @@ def test_one_product_serves_any_number_of_rows(cpu, depth):
     x, weights = normal(random, 240, depth), normal(random, depth, 150)
     layers = Layers(dynamic_axes=[0])
     layers.dot(x, weights)
-    model = compile_text(layers.get_text(), "cpu", cpu=cpu, poison=True)
+    model = compile_text(layers.get_text(), layers.backend, cpu=cpu, poison=True)
     for count in [*range(36), 105, 113, 130, 240]:
         assert_lines_close(model(x[:count])[0], np.float64(x[:count]) @ weights, axis=1)
 

@@ -11,11 +11,12 @@ from collections.abc import Iterator
 import ngdialect as ng
 import numpy as np
 import pytest
+import subject
 from graphs import Graph
 from program import Program
 
 FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:300").split(":"))
-BACKENDS = ["cpu"]
+BACKENDS = [subject.BACKEND]
 # Narrower vectors give other loops and tails. Any x86 server of the last ten years has AVX2.
 CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
 
@@ -34,9 +35,8 @@ def find_fault(program: Program, backend: str, seed: int) -> str | None:
     expected = ng.compile(text, "interpreter")(*program.arrays)
     arrays = [array.copy() for array in program.arrays]
     try:
-        model = ng.compile(
-            text, backend, threads=1 + seed % 3, cpu=CPUS[seed % len(CPUS)], poison=True
-        )
+        options = subject.OPTIONS | {"threads": 1 + seed % 3, "cpu": CPUS[seed % len(CPUS)]}
+        model = ng.compile(text, backend, poison=True, **options)
         # A second call meets whatever the first did to the inputs and the weights.
         for _ in range(2):
             for value, actual, wanted in zip(
