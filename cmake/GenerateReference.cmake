@@ -28,5 +28,5 @@ endfunction()
 
 generate(ops.md "" -gen-dialect-doc Dialect/NgOps.td)
 generate(host-ops.md "" -gen-dialect-doc Dialect/Host/HostOps.td)
-generate(cpu-ops.md "" "-gen-dialect-doc;-dialect=ng_cpu" Dialect/CPU/CpuOps.td)
+generate(generator-ops.md "" "-gen-dialect-doc;-dialect=ng_gen" Dialect/Gen/GenOps.td)
 generate(passes.md "\n# Passes\n" -gen-pass-doc Transforms/Passes.td Conversion/Passes.td)

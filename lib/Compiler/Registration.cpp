@@ -41,7 +41,7 @@ static void registerBufferization(DialectRegistry &registry) {
 
 void ng::registerDialects(DialectRegistry &registry) {
   registry
-      .insert<NgDialect, cpu::CpuDialect, host::HostDialect, affine::AffineDialect,
+      .insert<NgDialect, gen::GenDialect, host::HostDialect, affine::AffineDialect,
               arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
               LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
               tensor::TensorDialect, vector::VectorDialect>();

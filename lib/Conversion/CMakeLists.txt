@@ -18,17 +18,26 @@ ng_add_component(NgToHost
   Host/ToHost.cpp
   LINK NgDialect NgHostDialect NgToLinalg NgTransforms)
 
+ng_add_component(NgGenerator
+  Generator/AnchorSelector.cpp
+  Generator/Bf16AsBits.cpp
+  Generator/BlockSums.cpp
+  Generator/CoalesceLoops.cpp
+  Generator/CodeBuilder.cpp
+  Generator/ExpandMath.cpp
+  Generator/FuseAnchors.cpp
+  Generator/LoopEmitter.cpp
+  Generator/Loops.cpp
+  Generator/LoopScopes.cpp
+  Generator/PrepareContractions.cpp
+  LINK NgDialect NgGenDialect NgToHost)
+
 ng_add_component(NgToCpu
-  CPU/Bf16AsBits.cpp
-  CPU/BlockSums.cpp
-  CPU/CoalesceLoops.cpp
   CPU/CpuTarget.cpp
   CPU/EmitLoops.cpp
-  CPU/ExpandMath.cpp
   CPU/Generator/Attention.cpp
   CPU/Generator/Depthwise.cpp
   CPU/Generator/FastAlgorithms.cpp
-  CPU/Generator/FuseAnchors.cpp
   CPU/Generator/KernelBuilder.cpp
   CPU/Generator/PairSums.cpp
   CPU/Generator/Product.cpp
@@ -40,11 +49,10 @@ ng_add_component(NgToCpu
   CPU/Generator/Winograd.cpp
   CPU/KernelAbi.cpp
   CPU/Libraries.cpp
-  CPU/LoopEmitter.cpp
-  CPU/LoopScopes.cpp
   CPU/OneDnnLibrary.cpp
-  CPU/PrepareContractions.cpp
   CPU/Tile.cpp
   CPU/Vectorize.cpp
   CPU/VectorPlan.cpp
-  LINK NgCpuDialect NgDialect NgToHost)
+  LINK NgGenerator)
+
+add_subdirectory(GPU)

@@ -30,5 +30,5 @@ ng_add_component(NgDialect
   WindowOps.cpp
   Work.cpp)
 
-add_subdirectory(CPU)
+add_subdirectory(Gen)
 add_subdirectory(Host)

@@ -3,7 +3,7 @@
 #ifndef NGDIALECT_CONVERSION_PASSES_H
 #define NGDIALECT_CONVERSION_PASSES_H
 
-#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Dialect/Gen/GenDialect.h"
 #include "ngdialect/Dialect/Host/HostDialect.h"
 #include "ngdialect/Dialect/NgDialect.h"
 

@@ -58,13 +58,10 @@ def HostToLLVMPass : Pass<"ng-host-to-llvm", "::mlir::ModuleOp"> {
 }
 
 //===----------------------------------------------------------------------===//
-// The CPU
+// What the kernel generators share
 //===----------------------------------------------------------------------===//
 
-defvar Ng_CpuOption = Option<"cpu", "cpu", "std::string", [{"native"}],
-                             "The LLVM name of the processor to generate code for">;
-
-def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::func::FuncOp"> {
+def PrepareContractionsPass : Pass<"ng-prepare-contractions", "::mlir::func::FuncOp"> {
   let summary = "Gives products and convolutions the forms that run fast";
   let description = [{
     Narrow floats are widened to `f32`. A transposed convolution becomes one for each phase of its
@@ -74,13 +71,65 @@ def CpuPrepareContractionsPass : Pass<"ng-cpu-prepare-contractions", "::mlir::fu
   let dependentDialects = ["::mlir::ng::NgDialect"];
 }
 
-defvar Ng_GeneratorDialects = ["::mlir::ng::cpu::CpuDialect", "::mlir::tensor::TensorDialect"];
+defvar Ng_GeneratorDialects = ["::mlir::ng::gen::GenDialect", "::mlir::tensor::TensorDialect"];
 
-def CpuSelectAttentionPass : Pass<"ng-cpu-select-attention", "::mlir::func::FuncOp"> {
+def SelectAttentionPass : Pass<"ng-select-attention", "::mlir::func::FuncOp"> {
   let summary = "Hands attention to the kernel generator";
   let description = "It takes `f32` and `f64` heads of a static size. The rest are expanded later.";
+  let options = [Option<"maxHeadSize", "max-head-size", "int64_t", "1024", "The largest head">];
   let dependentDialects = Ng_GeneratorDialects;
 }
+
+def FuseAnchorsPass : Pass<"ng-fuse-anchors", "::mlir::func::FuncOp"> {
+  let summary = "Groups ops around the generator's contractions";
+  let description = [{
+    A group has any elementwise ops that follow, up to a part of a concat, and the slices,
+    transposes and cheap arithmetic that it can read through. A `staged` contraction also takes the
+    depthwise convolution that reads it.
+  }];
+  let dependentDialects = Ng_GeneratorDialects;
+}
+
+def CoalesceLoopsPass : Pass<"ng-coalesce-loops", "::mlir::func::FuncOp"> {
+  let summary = "Merges nested loops that walk memory as one would";
+  let description = [{
+    Unlike general coalescing this never adds a division, so accesses stay contiguous, and short
+    inner axes still fill whole vectors.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def BlockSumsPass : Pass<"ng-block-sums", "::mlir::func::FuncOp"> {
+  let summary = "Adds up long sums of floats in blocks";
+  let description = [{
+    One `f32` accumulator loses digits in proportion to its number of terms, and stops growing at
+    2^24 of them. Partial sums of short blocks keep the error near that of a single block.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ExpandMathPass : Pass<"ng-expand-math", "::mlir::func::FuncOp"> {
+  let summary = "Replaces common f32 functions by polynomials";
+  let description = "The rest stay, and become calls to a math library.";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def Bf16AsBitsPass : Pass<"ng-bf16-as-bits", "::mlir::func::FuncOp"> {
+  let summary = "Gives `bf16` values the type `i16`";
+  let description = [{
+    After `arith-expand` has spelled out its conversions, a kernel only moves them. LLVM would still
+    do some of that through `f32`, by calling a routine that many systems lack.
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// The CPU
+//===----------------------------------------------------------------------===//
+
+defvar Ng_CpuOption = Option<"cpu", "cpu", "std::string", [{"native"}],
+                             "The LLVM name of the processor to generate code for">;
 
 def CpuSplitTapsPass : Pass<"ng-cpu-split-taps", "::mlir::func::FuncOp"> {
   let summary = "Takes a convolution's sum along one axis outside it, or into its channels";
@@ -119,16 +168,6 @@ def CpuFastAlgorithmsPass : Pass<"ng-cpu-fast-algorithms", "::mlir::func::FuncOp
   let dependentDialects = Ng_GeneratorDialects;
 }
 
-def CpuFuseAnchorsPass : Pass<"ng-cpu-fuse-anchors", "::mlir::func::FuncOp"> {
-  let summary = "Groups ops around the generator's contractions";
-  let description = [{
-    A group has any elementwise ops that follow, up to a part of a concat, and the slices,
-    transposes and cheap arithmetic that it can read through. A `staged` contraction also takes the
-    depthwise convolution that reads it.
-  }];
-  let dependentDialects = Ng_GeneratorDialects;
-}
-
 def CpuFuseLibraryCallsPass : Pass<"ng-cpu-fuse-library-calls", "::mlir::func::FuncOp"> {
   let summary = "Groups what oneDNN and the runtime have kernels for";
   let description = [{
@@ -161,7 +200,7 @@ def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
     the last buffers. That of a `tensor.insert_slice` already holds the destination. Loops count
     from zero in steps of one. One without results is parallel, and one with results is a reduction.
 
-    A kernel with an `ng_cpu` anchor is built by the generator instead. It comes out as vector code
+    A kernel with an `ng_gen` anchor is built by the generator instead. It comes out as vector code
     in work items, and is marked so that the passes which make those leave it alone.
   }];
   let options = [Ng_CpuOption];
@@ -170,15 +209,6 @@ def CpuEmitLoopsPass : Pass<"ng-cpu-emit-loops", "::mlir::func::FuncOp"> {
     "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::vector::VectorDialect"
   ];
-}
-
-def CpuCoalesceLoopsPass : Pass<"ng-cpu-coalesce-loops", "::mlir::func::FuncOp"> {
-  let summary = "Merges nested loops that walk memory as one would";
-  let description = [{
-    Unlike general coalescing this never adds a division, so accesses stay contiguous, and short
-    inner axes still fill whole vectors.
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
 def CpuTilePass : Pass<"ng-cpu-tile", "::mlir::func::FuncOp"> {
@@ -202,31 +232,6 @@ def CpuVectorizePass : Pass<"ng-cpu-vectorize", "::mlir::func::FuncOp"> {
   }];
   let options = [Ng_CpuOption];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"];
-}
-
-def CpuBlockSumsPass : Pass<"ng-cpu-block-sums", "::mlir::func::FuncOp"> {
-  let summary = "Adds up long sums of floats in blocks";
-  let description = [{
-    One `f32` accumulator loses digits in proportion to its number of terms, and stops growing at
-    2^24 of them. Partial sums of short blocks keep the error near that of a single block.
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
-}
-
-def CpuExpandMathPass : Pass<"ng-cpu-expand-math", "::mlir::func::FuncOp"> {
-  let summary = "Replaces common f32 functions by polynomials";
-  let description = "The rest stay, and become calls to the C library.";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
-  ];
-}
-
-def CpuBf16AsBitsPass : Pass<"ng-cpu-bf16-as-bits", "::mlir::func::FuncOp"> {
-  let summary = "Gives `bf16` values the type `i16`";
-  let description = [{
-    After `arith-expand` has spelled out its conversions, a kernel only moves them. LLVM would still
-    do some of that through `f32`, by calling a routine that many systems lack.
-  }];
 }
 
 def CpuKernelAbiPass : Pass<"ng-cpu-kernel-abi", "::mlir::func::FuncOp"> {

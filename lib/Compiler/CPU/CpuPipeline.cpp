@@ -27,7 +27,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
   buildGraphOptimizationPipeline(function, options);
   bool generates = options.cpuKernels != "onednn", isFast = options.math == "fast";
   if (generates)
-    function.addPass(createCpuSelectAttentionPass());
+    function.addPass(createSelectAttentionPass());
   // Activations stay whole for as long as oneDNN may take them.
   function.addPass(createDecomposePass(
       {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
@@ -35,7 +35,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
         SiluOp::getOperationName().str()}}));
   buildCleanUpPipeline(function, options);
   function.addPass(createChannelsLastPass());
-  function.addPass(createCpuPrepareContractionsPass());
+  function.addPass(createPrepareContractionsPass());
   if (generates)
     function.addPass(createCpuSplitTapsPass({.cpu = options.cpu, .fastMath = isFast}));
   function.addPass(createCanonicalizerPass());
@@ -49,7 +49,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
     buildCleanUpPipeline(function, options);
     if (isFast)
       function.addPass(createCpuFastAlgorithmsPass({options.cpu}));
-    function.addPass(createCpuFuseAnchorsPass());
+    function.addPass(createFuseAnchorsPass());
   }
   function.addPass(
       createCpuFuseLibraryCallsPass({.usesOneDnn = options.cpuKernels != "generated"}));
@@ -61,13 +61,13 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
   kernel.addPass(createConvertToLinalgPass());
   kernel.addPass(createCpuEmitLoopsPass({options.cpu}));
   kernel.addPass(createCSEPass());
-  kernel.addPass(createCpuCoalesceLoopsPass());
+  kernel.addPass(createCoalesceLoopsPass());
   kernel.addPass(createCpuTilePass({options.cpu}));
   kernel.addPass(createCpuVectorizePass({options.cpu}));
-  kernel.addPass(createCpuBlockSumsPass());
-  kernel.addPass(createCpuExpandMathPass());
+  kernel.addPass(createBlockSumsPass());
+  kernel.addPass(createExpandMathPass());
   kernel.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
-  kernel.addPass(createCpuBf16AsBitsPass());
+  kernel.addPass(createBf16AsBitsPass());
   kernel.addPass(createCpuKernelAbiPass());
 }
 

@@ -1,7 +1,6 @@
 //===- EmitLoops.cpp - Turns a kernel's tensor ops into loops -------------===//
 
 #include "Generator/Anchors.h"
-#include "LoopEmitter.h"
 
 #include "ngdialect/Conversion/Passes.h"
 
@@ -23,30 +22,17 @@ struct CpuEmitLoopsPass final : ng::impl::CpuEmitLoopsPassBase<CpuEmitLoopsPass>
     const CpuTarget *target = CpuTarget::find(cpu, kernel.getLoc());
     if (!target)
       return signalPassFailure();
-    if (!kernel.getBody().hasOneBlock() || kernel.getNumResults() == 0 ||
-        !llvm::all_of(kernel.getResultTypes(), llvm::IsaPred<RankedTensorType>) ||
-        failed(verifyCompatibleShapes(kernel.getResultTypes()))) {
-      kernel.emitOpError("must be one block that returns tensors of one shape");
-      return signalPassFailure();
-    }
-    Block &source = kernel.front(), &loops = kernel.getBody().emplaceBlock();
-    GraphBuilder b(kernel.getLoc(), &loops, loops.end());
-    LoopEmitter emitter(source, b);
-
-    auto reversed = llvm::make_pointer_range(llvm::reverse(source));
-    if (auto anchor = llvm::find_if(reversed, cpu::isAnchor); anchor != reversed.end()) {
-      cpu::KernelBuilder builder(b, emitter, *target, (*anchor)->getResult(0));
-      TypeSwitch<Operation *>(*anchor)
-          .Case<cpu::AttentionOp, cpu::ContractionOp, cpu::DepthwiseOp, cpu::WinogradOp>(
-              [&](auto op) { cpu::emitKernel(builder, op); });
-    } else {
-      emitter.storeAllResults();
-    }
-    if (emitter.hasFailed())
-      return signalPassFailure();
-    func::ReturnOp::create(b);
-    source.erase();
-    kernel.setFunctionType(FunctionType::get(&getContext(), loops.getArgumentTypes(), {}));
+    auto emit = [&](GraphBuilder &b, LoopEmitter &emitter, Operation *anchor) {
+      if (!anchor)
+        return emitter.storeAllResults();
+      cpu::KernelBuilder builder(b, emitter, *target, anchor->getResult(0));
+      TypeSwitch<Operation *>(anchor)
+          .Case<gen::AttentionOp, gen::ContractionOp, gen::DepthwiseOp, gen::WinogradOp>(
+              [&](auto op) { cpu::emitKernel(builder, op); })
+          .Default([&](auto) { emitter.fail("the CPU's generator has no kernel for this anchor"); });
+    };
+    if (failed(emitKernelBody(kernel, gen::isAnchor, emit)))
+      signalPassFailure();
   }
 };
 } // namespace

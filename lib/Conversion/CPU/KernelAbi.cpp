@@ -72,13 +72,13 @@ struct CpuKernelAbiPass final : ng::impl::CpuKernelAbiPassBase<CpuKernelAbiPass>
     rewriter.inlineBlockBefore(forall.getBody(), items.getBody()->getTerminator(), tiles);
     rewriter.eraseOp(forall);
 
-    kernel.walk([&](cpu::ScratchOp op) {
+    kernel.walk([&](gen::ScratchOp op) {
       b.setInsertionPoint(op);
       Value address = b.make<LLVM::GEPOp>(scratch.getType(), b.getI8Type(), scratch,
                                           LLVM::GEPArg(op.getOffset()));
       rewriter.replaceOp(op, toBuffer(b, address, op.getType()));
     });
-    kernel.walk([&](cpu::StartsRangeOp op) {
+    kernel.walk([&](gen::StartsRangeOp op) {
       rewriter.setInsertionPoint(op);
       rewriter.replaceOpWithNewOp<arith::CmpIOp>(op, arith::CmpIPredicate::eq,
                                                  items.getInductionVar(), start);

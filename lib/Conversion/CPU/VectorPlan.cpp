@@ -60,15 +60,6 @@ void LaneAnalysis::analyze(Block &block, bool isMasked) {
   }
 }
 
-std::optional<vector::CombiningKind> ng::getReductionKind(scf::ForOp loop) {
-  if (loop.getNumResults() != 1 || !loop.getRegionIterArg(0).hasOneUse())
-    return std::nullopt;
-  Operation *combiner = *loop.getRegionIterArg(0).user_begin();
-  if (loop.getYieldedValues().front().getDefiningOp() != combiner)
-    return std::nullopt;
-  return linalg::getCombinerOpKind(combiner);
-}
-
 memref::StoreOp ng::getTransposingStore(scf::ForOp inner, const LaneAnalysis &lanes) {
   // The body is repeated for each iteration of a block.
   constexpr size_t kMaxOpCount = 16;

@@ -3,6 +3,8 @@
 #ifndef NGDIALECT_LIB_CONVERSION_CPU_VECTORPLAN_H
 #define NGDIALECT_LIB_CONVERSION_CPU_VECTORPLAN_H
 
+#include "../Generator/Loops.h"
+
 #include "ngdialect/Conversion/CpuTarget.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,13 +12,6 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::ng {
-
-/// Marks a kernel whose anchor has decided its loops, work items and vectors.
-constexpr StringLiteral kScheduledAttr = "ng_cpu.scheduled";
-inline bool isScheduled(Operation *kernel) { return kernel->hasAttr(kScheduledAttr); }
-
-/// Marks a `math.exp` whose operand is never positive.
-constexpr StringLiteral kAtMostZeroAttr = "ng_cpu.at_most_zero";
 
 /// How the values in a loop differ between iterations that run side by side in vector lanes.
 class LaneAnalysis {
@@ -33,9 +28,6 @@ private:
 
   DenseMap<Value, std::optional<int64_t>> strides;
 };
-
-/// How a loop that carries one value combines terms into it, if their order does not matter.
-std::optional<vector::CombiningKind> getReductionKind(scf::ForOp loop);
 
 /// Whether one wide load and a shuffle can read lanes that lie `stride` apart.
 inline bool isShortStride(std::optional<int64_t> stride) {

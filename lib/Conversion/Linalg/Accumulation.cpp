@@ -32,12 +32,12 @@ static Value updateInLoops(Operation *op, LinalgBuilder &b, Value domain, ArrayR
   return scf::buildLoopNest(b, b.getLoc(), lower, upper, steps, copy, body).results.front();
 }
 
-static Value combine(ScalarBuilder &s, Combiner combiner, Value total, Value element) {
+Value ScalarBuilder::combine(Combiner combiner, Value total, Value element) {
   if (combiner == Combiner::Max)
-    return s.select(s.isLess(total, element), element, total);
+    return select(isLess(total, element), element, total);
   if (combiner == Combiner::Min)
-    return s.select(s.isLess(element, total), element, total);
-  return arith::getReductionOp(s.getReductionKind(combiner), s, s.getLoc(), total, element);
+    return select(isLess(element, total), element, total);
+  return arith::getReductionOp(getReductionKind(combiner), *this, getLoc(), total, element);
 }
 
 static Value lowerScatter(ScatterOp op, LinalgBuilder &b) {
@@ -55,7 +55,7 @@ static Value lowerScatter(ScatterOp op, LinalgBuilder &b) {
     s.setInsertionPointToStart(branch.thenBlock());
     Value element = s.make<tensor::ExtractOp>(updates, position);
     if (op.getCombiner())
-      element = combine(s, *op.getCombiner(), s.make<tensor::ExtractOp>(result, target), element);
+      element = s.combine(*op.getCombiner(), s.make<tensor::ExtractOp>(result, target), element);
     scf::YieldOp::create(s, s.make<tensor::InsertOp>(element, result, target));
     return Value(branch.getResult(0));
   };
@@ -67,7 +67,7 @@ static Value lowerCumulate(CumulateOp op, LinalgBuilder &b) {
     SmallVector<Value> previous = position;
     previous[1] = s.make<arith::SubIOp>(position[1], s.make<arith::ConstantIndexOp>(1));
     Value total = s.make<tensor::ExtractOp>(result, previous);
-    total = combine(s, op.getCombiner(), total, s.make<tensor::ExtractOp>(result, position));
+    total = s.combine(op.getCombiner(), total, s.make<tensor::ExtractOp>(result, position));
     return s.make<tensor::InsertOp>(total, result, position);
   };
   return updateInLoops(op, b, b.lookUp(op.getInput()), {0, 1, 0}, update);

@@ -37,6 +37,10 @@ public:
   Value select(Value condition, Value onTrue, Value onFalse);
   Value isEqual(Value lhs, Value rhs);
   Value isLess(Value lhs, Value rhs);
+  /// One step of a scatter or of a running reduction.
+  Value combine(Combiner combiner, Value total, Value element);
+  /// Whether `op` ranks one element, at its position along the axis, before another.
+  Value precedes(TopKOp op, Value element, Value position, Value other, Value otherPosition);
   /// Converts as `ng.convert` does, to the compute type of `target`.
   Value convert(Value value, Type target);
 

@@ -208,6 +208,18 @@ static Value sortsBefore(ScalarBuilder &s, Value lhs, Value rhs) {
                                s.isEqual(lhs, lhs));
 }
 
+Value ScalarBuilder::precedes(TopKOp op, Value element, Value position, Value other,
+                              Value otherPosition) {
+  if (op.getLargest())
+    std::swap(element, other);
+  Value winsTie = make<arith::CmpIOp>(
+      op.getTiesToLast() ? arith::CmpIPredicate::sgt : arith::CmpIPredicate::slt, position,
+      otherPosition);
+  return make<arith::OrIOp>(
+      sortsBefore(*this, element, other),
+      select(sortsBefore(*this, other, element), make<arith::ConstantIntOp>(0, 1), winsTie));
+}
+
 /// Counts each element's predecessors, which is quadratic but needs no control flow. Back ends that
 /// have a sort use that instead.
 static SmallVector<Value> lowerTopK(TopKOp op, LinalgBuilder &b) {
@@ -222,15 +234,8 @@ static SmallVector<Value> lowerTopK(TopKOp op, LinalgBuilder &b) {
 
   auto countPredecessors = [&](OpBuilder &builder, ValueRange x) {
     ScalarBuilder s(op.getLoc(), builder, type);
-    Value first = s.toComputeType(x[1]), second = s.toComputeType(x[0]);
-    if (op.getLargest())
-      std::swap(first, second);
-    Value winsTie = s.make<arith::CmpIOp>(
-        op.getTiesToLast() ? arith::CmpIPredicate::sgt : arith::CmpIPredicate::slt,
-        s.make<linalg::IndexOp>(rank), s.make<linalg::IndexOp>(axis));
-    Value precedes = s.make<arith::OrIOp>(
-        sortsBefore(s, first, second),
-        s.select(sortsBefore(s, second, first), s.make<arith::ConstantIntOp>(0, 1), winsTie));
+    Value precedes = s.precedes(op, s.toComputeType(x[1]), s.make<linalg::IndexOp>(rank),
+                                s.toComputeType(x[0]), s.make<linalg::IndexOp>(axis));
     return SmallVector<Value>{
         s.make<arith::AddIOp>(x[2], s.make<arith::ExtUIOp>(indexType, precedes))};
   };

@@ -13,10 +13,10 @@
 // CHECK:             math.fma {{.*}} : [[VECTOR]]
 // CHECK:           math.tanh {{.*}} : [[VECTOR]]
 // CHECK:           vector.{{(masked)?}}store {{.*}}%[[Y]][
-// CHECK-NOT:     {{linalg|ng_cpu.contraction}}
+// CHECK-NOT:     {{linalg|ng_gen.contraction}}
 func.func @product_with_an_epilogue(%x: tensor<24x70xf32>, %panels: tensor<1x2x70x16xf32>) -> tensor<24x32xf32> {
   %init = tensor.empty() : tensor<24x32xf32>
-  %0 = ng_cpu.contraction %x, %panels, %init {batch = 0, sizes = array<i64>, window = #ng.window<>}
+  %0 = ng_gen.contraction %x, %panels, %init {batch = 0, sizes = array<i64>, window = #ng.window<>}
       : (tensor<24x70xf32>, tensor<1x2x70x16xf32>, tensor<24x32xf32>) -> tensor<24x32xf32>
   %1 = ng.tanh %0 : tensor<24x32xf32>
   return %1 : tensor<24x32xf32>

@@ -1,5 +1,5 @@
 // RUN: ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --cse | FileCheck %s
-// RUN: ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --cse --ng-cpu-coalesce-loops \
+// RUN: ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --cse --ng-coalesce-loops \
 // RUN:   | FileCheck %s --check-prefix=MERGED
 
 // CHECK-LABEL: func.func @hoists_a_row_sum(

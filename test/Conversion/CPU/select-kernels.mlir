@@ -5,12 +5,12 @@
 
 // Three columns fill less than a vector, so their one panel is as wide as a register.
 // CHECK-LABEL: func.func @constant_weights(
-// CHECK:         ng_cpu.contraction {{.*}}flops = 210
+// CHECK:         ng_gen.contraction {{.*}}flops = 210
 // CHECK-SAME:      (tensor<5x7xf32>, tensor<1x1x7x16xf32>, tensor<5x3xf32>)
 // AVX2-LABEL:  func.func @constant_weights(
-// AVX2:          ng_cpu.contraction {{.*}} (tensor<5x7xf32>, tensor<1x1x7x8xf32>,
+// AVX2:          ng_gen.contraction {{.*}} (tensor<5x7xf32>, tensor<1x1x7x8xf32>,
 // NEON-LABEL:  func.func @constant_weights(
-// NEON:          ng_cpu.contraction {{.*}} (tensor<5x7xf32>, tensor<1x1x7x4xf32>,
+// NEON:          ng_gen.contraction {{.*}} (tensor<5x7xf32>, tensor<1x1x7x4xf32>,
 func.func @constant_weights(%x: tensor<5x7xf32>) -> tensor<5x3xf32> {
   %w = ng.constant dense<0.25> : tensor<7x3xf32>
   %0 = ng.dot %x, %w : (tensor<5x7xf32>, tensor<7x3xf32>) -> tensor<5x3xf32>
@@ -20,7 +20,7 @@ func.func @constant_weights(%x: tensor<5x7xf32>) -> tensor<5x3xf32> {
 // CHECK-LABEL: func.func @changing_weights(
 // AUTO-NEXT:     ng.dot
 // ALL:           ng.pad
-// ALL:           ng_cpu.contraction {{.*}}batch = 1
+// ALL:           ng_gen.contraction {{.*}}batch = 1
 // ALL-SAME:        tensor<2x{{[0-9]+}}x7x{{[0-9]+}}xf32>, tensor<2x5x37xf32>)
 func.func @changing_weights(%x: tensor<2x5x7xf32>, %w: tensor<2x7x37xf32>) -> tensor<2x5x37xf32> {
   %0 = ng.dot %x, %w batch 1 : (tensor<2x5x7xf32>, tensor<2x7x37xf32>) -> tensor<2x5x37xf32>
@@ -28,7 +28,7 @@ func.func @changing_weights(%x: tensor<2x5x7xf32>, %w: tensor<2x7x37xf32>) -> te
 }
 
 // CHECK-LABEL: func.func @changing_doubles_in_any_number_of_rows(
-// CHECK:         ng_cpu.contraction {{.*}} -> tensor<?x37xf64>
+// CHECK:         ng_gen.contraction {{.*}} -> tensor<?x37xf64>
 func.func @changing_doubles_in_any_number_of_rows(%x: tensor<?x7xf64>, %w: tensor<7x37xf64>) -> tensor<?x37xf64> {
   %0 = ng.dot %x, %w : (tensor<?x7xf64>, tensor<7x37xf64>) -> tensor<?x37xf64>
   return %0 : tensor<?x37xf64>
@@ -45,7 +45,7 @@ func.func @leaves_integers_and_dynamic_weights(%i: tensor<7x7xi32>, %x: tensor<5
 }
 
 // CHECK-LABEL: func.func @window_is_part_of_the_depth(
-// CHECK:         ng_cpu.contraction {{.*}}sizes = array<i64: 2, 3>
+// CHECK:         ng_gen.contraction {{.*}}sizes = array<i64: 2, 3>
 // CHECK-SAME:      tensor<1x{{[0-9]+}}x30x{{[0-9]+}}xf32>, tensor<1x7x7x20xf32>)
 func.func @window_is_part_of_the_depth(%x: tensor<1x8x9x5xf32>) -> tensor<1x7x7x20xf32> {
   %w = ng.constant dense<0.25> : tensor<20x5x2x3xf32>
@@ -54,7 +54,7 @@ func.func @window_is_part_of_the_depth(%x: tensor<1x8x9x5xf32>) -> tensor<1x7x7x
 }
 
 // CHECK-LABEL: func.func @pointwise_convolution_is_a_product(
-// CHECK:         ng_cpu.contraction {{.*}}sizes = array<i64>, window
+// CHECK:         ng_gen.contraction {{.*}}sizes = array<i64>, window
 func.func @pointwise_convolution_is_a_product(%x: tensor<1x8x9x5xf32>) -> tensor<1x8x9x32xf32> {
   %w = ng.constant dense<0.25> : tensor<32x5x1x1xf32>
   %0 = ng.convolution %x, %w <> channels_last : (tensor<1x8x9x5xf32>, tensor<32x5x1x1xf32>) -> tensor<1x8x9x32xf32>
@@ -62,8 +62,8 @@ func.func @pointwise_convolution_is_a_product(%x: tensor<1x8x9x5xf32>) -> tensor
 }
 
 // CHECK-LABEL: func.func @product_before_a_depthwise_convolution_is_staged(
-// CHECK:         ng_cpu.contraction {{.*}}staged
-// CHECK:         ng_cpu.depthwise {{.*}} (tensor<1x8x9x32xf32>, tensor<2x3x1x32xf32>,
+// CHECK:         ng_gen.contraction {{.*}}staged
+// CHECK:         ng_gen.depthwise {{.*}} (tensor<1x8x9x32xf32>, tensor<2x3x1x32xf32>,
 func.func @product_before_a_depthwise_convolution_is_staged(%x: tensor<1x8x9x5xf32>, %f: tensor<32x1x2x3xf32>)
     -> tensor<1x7x7x32xf32> {
   %w = ng.constant dense<0.25> : tensor<32x5x1x1xf32>
@@ -75,7 +75,7 @@ func.func @product_before_a_depthwise_convolution_is_staged(%x: tensor<1x8x9x5xf
 }
 
 // CHECK-LABEL: func.func @leaves_channels_first(
-// CHECK-NOT:     ng_cpu
+// CHECK-NOT:     ng_gen
 // CHECK:         ng.convolution
 func.func @leaves_channels_first(%x: tensor<1x5x8x9xf32>) -> tensor<1x20x7x7xf32> {
   %w = ng.constant dense<0.25> : tensor<20x5x2x3xf32>

@@ -1,7 +1,7 @@
-// DEFINE: %{loops} = ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --cse --ng-cpu-coalesce-loops
+// DEFINE: %{loops} = ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --cse --ng-coalesce-loops
 // RUN: %{loops} --ng-cpu-vectorize=cpu=x86-64-v4 | FileCheck %s --check-prefixes=CHECK,AVX512
 // RUN: %{loops} --ng-cpu-vectorize=cpu=x86-64-v3 | FileCheck %s --check-prefixes=CHECK,AVX2
-// RUN: %{loops} --ng-cpu-vectorize=cpu=x86-64-v3 --ng-cpu-expand-math | FileCheck %s --check-prefix=MATH
+// RUN: %{loops} --ng-cpu-vectorize=cpu=x86-64-v3 --ng-expand-math | FileCheck %s --check-prefix=MATH
 // RUN: not %{loops} --ng-cpu-vectorize=cpu=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // UNKNOWN: there is no x86_64 or aarch64 processor 'z80'

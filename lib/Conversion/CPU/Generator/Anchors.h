@@ -5,14 +5,14 @@
 
 #include "KernelBuilder.h"
 
-#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Dialect/Gen/GenDialect.h"
 
 namespace mlir::ng::cpu {
 
-void emitKernel(KernelBuilder &b, AttentionOp op);
-void emitKernel(KernelBuilder &b, ContractionOp op);
-void emitKernel(KernelBuilder &b, DepthwiseOp op);
-void emitKernel(KernelBuilder &b, WinogradOp op);
+void emitKernel(KernelBuilder &b, gen::AttentionOp op);
+void emitKernel(KernelBuilder &b, gen::ContractionOp op);
+void emitKernel(KernelBuilder &b, gen::DepthwiseOp op);
+void emitKernel(KernelBuilder &b, gen::WinogradOp op);
 
 } // namespace mlir::ng::cpu
 

@@ -18,7 +18,7 @@ constexpr int64_t kTileVectors = 2;
 namespace {
 class AttentionKernel {
 public:
-  AttentionKernel(KernelBuilder &b, cpu::AttentionOp op);
+  AttentionKernel(KernelBuilder &b, gen::AttentionOp op);
   void emit();
 
 private:
@@ -43,7 +43,7 @@ private:
   Value pad(Value vector, Index laneCount, double fill);
 
   KernelBuilder &b;
-  cpu::AttentionOp op;
+  gen::AttentionOp op;
   /// The one that queries and keys lie along.
   size_t axis;
   Index headCount, innerHeads, queryCount, totalKeys, head;
@@ -55,7 +55,7 @@ private:
 };
 } // namespace
 
-AttentionKernel::AttentionKernel(KernelBuilder &b, cpu::AttentionOp op) : b(b), op(op) {
+AttentionKernel::AttentionKernel(KernelBuilder &b, gen::AttentionOp op) : b(b), op(op) {
   Indices shape = b.getShape(op.getQuery());
   axis = shape.size() - (op.getHeadsInner() ? 3 : 2);
   innerHeads = op.getHeadsInner() ? shape[axis + 1] : 1;
@@ -277,4 +277,4 @@ void AttentionKernel::emit() {
   });
 }
 
-void cpu::emitKernel(KernelBuilder &b, cpu::AttentionOp op) { AttentionKernel(b, op).emit(); }
+void cpu::emitKernel(KernelBuilder &b, gen::AttentionOp op) { AttentionKernel(b, op).emit(); }

@@ -19,7 +19,7 @@ constexpr int64_t kMaxPanelVectors = 4;
 namespace {
 class DepthwiseKernel {
 public:
-  DepthwiseKernel(KernelBuilder &b, DepthwiseOp op);
+  DepthwiseKernel(KernelBuilder &b, gen::DepthwiseOp op);
   void emit();
 
 private:
@@ -47,12 +47,12 @@ private:
   }
 
   KernelBuilder &b;
-  DepthwiseOp op;
+  gen::DepthwiseOp op;
   SmallVector<WindowAxis> axes;
   ArrayRef<int64_t> sizes;
   Indices inputShape, shape;
   int64_t groupSize, channels;
-  ContractionOp producer;
+  gen::ContractionOp producer;
   std::optional<Product> product;
   int64_t width, stripWidth, bandRows = 0, tileWidth, stagedWidth, ringRows, ringPitch;
   Index stripCount;
@@ -66,7 +66,7 @@ static int64_t chooseTileWidth(const CpuTarget &target, int64_t stripWidth, int6
   return llvm::divideCeil(stripWidth, llvm::divideCeil(stripWidth, most));
 }
 
-DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, DepthwiseOp op)
+DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, gen::DepthwiseOp op)
     : b(b), op(op), axes(op.getWindow().getAxes(2)),
       sizes(getTensorType(op.getFilters()).getShape()), inputShape(b.getShape(op.getInput())),
       shape(b.getShape(op)), groupSize(sizes[2]), channels(sizes[3]) {
@@ -77,7 +77,7 @@ DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, DepthwiseOp op)
   tileWidth = chooseTileWidth(b.target, stripWidth, sizes[1]);
   stagedWidth = *getReach(1, llvm::alignTo(stripWidth, tileWidth)).getConstant();
   width = b.lanes * std::min<int64_t>(kMaxPanelVectors, llvm::divideCeil(channels, b.lanes));
-  for (ContractionOp contraction : op->getBlock()->getOps<ContractionOp>())
+  for (gen::ContractionOp contraction : op->getBlock()->getOps<gen::ContractionOp>())
     producer = contraction;
   if (producer)
     width = getTensorType(producer.getPanels()).getShape().back();
@@ -209,4 +209,4 @@ void DepthwiseKernel::emit() {
   });
 }
 
-void cpu::emitKernel(KernelBuilder &b, DepthwiseOp op) { DepthwiseKernel(b, op).emit(); }
+void cpu::emitKernel(KernelBuilder &b, gen::DepthwiseOp op) { DepthwiseKernel(b, op).emit(); }

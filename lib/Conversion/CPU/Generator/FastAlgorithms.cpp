@@ -1,5 +1,6 @@
 //===- FastAlgorithms.cpp - Chooses the guarded algorithms ----------------===//
 
+#include "../../Generator/Weights.h"
 #include "PairSums.h"
 #include "Winograd.h"
 
@@ -16,21 +17,7 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-/// Whether the `count` weights that are not padding are finite, and mostly not whole numbers. Those
-/// that select or permute must stay exact, and their zeros must hide what they meet.
-static bool areOrdinary(ArrayRef<float> weights, int64_t count) {
-  // From here on, every `f32` is a whole number.
-  constexpr float kLarge = 0x1p23;
-  int64_t fractionCount = 0, largeCount = 0;
-  for (float weight : weights) {
-    float size = std::abs(weight);
-    fractionCount += size + kLarge - kLarge != size;
-    largeCount += !(size < kLarge);
-  }
-  return largeCount == 0 && 2 * fractionCount > count;
-}
-
-static void choose(cpu::ContractionOp op, const CpuTarget &target) {
+static void choose(gen::ContractionOp op, const CpuTarget &target) {
   ElementsAttr panels;
   if (op.getStaged() || op.getPairTerms() || !matchPattern(op.getPanels(), m_Constant(&panels)))
     return;
@@ -41,7 +28,7 @@ static void choose(cpu::ContractionOp op, const CpuTarget &target) {
   auto tiling =
       cpu::WinogradTiling::choose(op.getInput(), op.getSizes(), op.getWindow(), groups, op);
   if (!tiling &&
-      !(cpu::gainsFromPairSums(target, op.getInput(), cpu::countRows(op, op.getBatch()), depth,
+      !(cpu::gainsFromPairSums(target, op.getInput(), gen::countRows(op, op.getBatch()), depth,
                                columns) &&
         cpu::RegisterTile{2, width / target.getLaneCount(type)}.fits(target,
                                                                      /*usesPairSums=*/true)))
@@ -50,7 +37,7 @@ static void choose(cpu::ContractionOp op, const CpuTarget &target) {
   SmallVector<char, 0> storage;
   ArrayRef<char> bytes = getElementData(panels, storage);
   ArrayRef weights(reinterpret_cast<const float *>(bytes.data()), panels.getNumElements());
-  if (areOrdinary(weights, groups * depth * columns))
+  if (gen::areOrdinary(weights, groups * depth * columns))
     tiling ? cpu::switchToWinograd(op, weights, tiling->size) : cpu::switchToPairSums(op, weights);
 }
 
@@ -61,7 +48,7 @@ struct CpuFastAlgorithmsPass final : ng::impl::CpuFastAlgorithmsPassBase<CpuFast
     const CpuTarget *target = CpuTarget::find(cpu, getOperation().getLoc());
     if (!target)
       return signalPassFailure();
-    getOperation().walk([&](cpu::ContractionOp op) { choose(op, *target); });
+    getOperation().walk([&](gen::ContractionOp op) { choose(op, *target); });
   }
 };
 } // namespace

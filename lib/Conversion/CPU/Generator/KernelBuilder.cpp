@@ -5,7 +5,7 @@
 #include "../VectorPlan.h"
 #include "../Vectorize.h"
 
-#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Dialect/Gen/GenDialect.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -18,52 +18,14 @@ constexpr int64_t kMinWorkToShare = 4096;
 
 KernelBuilder::KernelBuilder(GraphBuilder &builder, LoopEmitter &emitter, const CpuTarget &target,
                              Value anchor)
-    : target(target), vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
+    : CodeBuilder(builder, emitter, getElementType(anchor)), target(target), vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
                                                  getElementType(anchor))),
       lanes(vectorType.getNumElements()), elementBytes(vectorType.getElementTypeBitWidth() / 8),
-      b(builder), emitter(emitter), anchor(anchor), scratchBytes(NG_ALIGNMENT) {
-  b.getBlock()->getParentOp()->setAttr(kScheduledAttr, b.getUnitAttr());
-}
+      anchor(anchor), scratchBytes(NG_ALIGNMENT) {}
 
 KernelBuilder::~KernelBuilder() {
   for (Operation *op : templates)
     op->erase();
-}
-
-//===----------------------------------------------------------------------===//
-// Indices
-//===----------------------------------------------------------------------===//
-
-Value KernelBuilder::getValue(Index index) {
-  // Unrolled code then shares the variable part, and the rest goes into the instructions.
-  Value offset = make<arith::ConstantIndexOp>(index.getOffset());
-  if (!index.getVariable())
-    return offset;
-  Value variable = emitter.getScopes().materialize(index.getVariable());
-  return index.getOffset() == 0 ? variable : make<arith::AddIOp>(variable, offset);
-}
-
-Indices KernelBuilder::getShape(Value tensor) {
-  return llvm::to_vector_of<Index>(emitter.getShape(tensor));
-}
-
-Index KernelBuilder::divide(Index x, Index y) {
-  if (y.getConstant() == 1)
-    return x;
-  // A dynamic size may be 0, and nothing then uses the quotient.
-  return combine<arith::DivUIOp>(x, maximum(y, 1));
-}
-
-Indices KernelBuilder::delinearize(Index offset, ArrayRef<Index> shape) {
-  Indices position(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    bool isOutermost = multiplyAll(shape.take_front(axis)).getConstant() == 1;
-    Index outer = isOutermost ? 0 : divide(offset, shape[axis]);
-    // In this form, the quotients cancel when the position is linearized again.
-    position[axis] = offset - outer * shape[axis];
-    offset = outer;
-  }
-  return position;
 }
 
 //===----------------------------------------------------------------------===//
@@ -83,43 +45,7 @@ void KernelBuilder::forEachItem(ArrayRef<Index> counts, Index workPerItem,
 }
 
 Value KernelBuilder::startsRange() {
-  return isOneItem ? make<arith::ConstantIntOp>(0, 1) : make<StartsRangeOp>(b.getI1Type());
-}
-
-Values KernelBuilder::loop(Index count, ValueRange initial,
-                           function_ref<Values(Index, ValueRange)> body) {
-  if (std::optional<int64_t> constant = count.getConstant(); constant && *constant <= 1)
-    return *constant == 1 ? body(0, initial) : Values(initial);
-  auto loop = scf::ForOp::create(b, getValue(0), getValue(count), getValue(1), initial,
-                                 [](OpBuilder &, Location, Value, ValueRange) {});
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToEnd(loop.getBody());
-  scf::YieldOp::create(b, body(getIndex(loop.getInductionVar()), loop.getRegionIterArgs()));
-  return loop.getResults();
-}
-
-void KernelBuilder::loop(Index count, function_ref<void(Index)> body) {
-  loop(count, {}, [&](Index index, ValueRange) { return body(index), Values(); });
-}
-
-Values KernelBuilder::choose(Value condition, function_ref<Values()> onTrue,
-                             function_ref<Values()> onFalse) {
-  if (std::optional<int64_t> constant = getConstantIntValue(condition))
-    return *constant ? onTrue() : onFalse();
-  auto buildSide = [&](function_ref<Values()> side) {
-    return [this, side](OpBuilder &, Location) { scf::YieldOp::create(b, side()); };
-  };
-  return scf::IfOp::create(b, condition, buildSide(onTrue), buildSide(onFalse)).getResults();
-}
-
-void KernelBuilder::when(Value condition, function_ref<void()> onTrue,
-                         function_ref<void()> onFalse) {
-  auto run = [](function_ref<void()> side) {
-    if (side)
-      side();
-    return Values();
-  };
-  choose(condition, [&] { return run(onTrue); }, [&] { return run(onFalse); });
+  return isOneItem ? make<arith::ConstantIntOp>(0, 1) : make<gen::StartsRangeOp>(b.getI1Type());
 }
 
 Values KernelBuilder::forEachVector(Index count, ValueRange initial,
@@ -157,23 +83,14 @@ void KernelBuilder::withPartSize(Index part, int64_t size, int64_t total,
 // Memory
 //===----------------------------------------------------------------------===//
 
-Address KernelBuilder::allocate(int64_t count, Type elementType) {
-  elementType = elementType ? elementType : vectorType.getElementType();
-  Value buffer = make<ScratchOp>(MemRefType::get(ShapedType::kDynamic, elementType), scratchBytes);
-  int64_t bytes = elementType.isIndex() ? sizeof(NgWord) : elementType.getIntOrFloatBitWidth() / 8;
+Address KernelBuilder::allocate(int64_t count, Type type) {
+  type = type ? type : elementType;
+  Value buffer = make<gen::ScratchOp>(MemRefType::get(ShapedType::kDynamic, type), scratchBytes);
+  int64_t bytes = type.isIndex() ? sizeof(NgWord) : type.getIntOrFloatBitWidth() / 8;
   scratchBytes += llvm::alignTo(count * bytes, NG_ALIGNMENT);
   if (scratchBytes > NG_SCRATCH_BYTES)
     emitter.fail("the kernel needs more scratch memory than there is");
   return {buffer};
-}
-
-std::optional<Address> KernelBuilder::find(Value tensor) {
-  Value buffer = emitter.findBuffer(tensor);
-  return buffer ? std::optional(Address{buffer}) : std::nullopt;
-}
-
-Value KernelBuilder::loadScalar(Address address) {
-  return make<memref::LoadOp>(address.buffer, getValue(address.index));
 }
 
 Value KernelBuilder::load(Address address, Index laneCount) {
@@ -215,24 +132,22 @@ void KernelBuilder::prefetch(Address address) {
 }
 
 void KernelBuilder::countRedone(Index count) {
-  Address counter{make<ScratchOp>(MemRefType::get(ShapedType::kDynamic, b.getIndexType()), 0)};
+  Address counter{make<gen::ScratchOp>(MemRefType::get(ShapedType::kDynamic, b.getIndexType()), 0)};
   store(getValue(getIndex(loadScalar(counter)) + count), counter);
 }
 
 Value KernelBuilder::inLanes(ArrayRef<AffineExpr> shape, Index row, Index column, Index laneCount,
                              Value from, Value vector,
                              function_ref<Value(ArrayRef<AffineExpr>)> body) {
-  Indices position = delinearize(row, llvm::to_vector_of<Index>(shape.drop_back()));
-  Type type = vectorType.getElementType();
+  Position position = locate(shape, row, column);
   auto loop = scf::ForOp::create(b, getValue(0), getValue(lanes), getValue(1), scalar(0),
                                  [](OpBuilder &, Location, Value, ValueRange) {});
   templates.push_back(loop);
   emitter.getScopes().buildGuarded(loop.getBody(), [&] {
-    position.push_back(column + getIndex(loop.getInductionVar()));
+    position.back() = (column + getIndex(loop.getInductionVar())).getExpr(b.getContext());
     if (from)
       emitter.assume(from, loop.getRegionIterArg(0));
-    Value element = body(llvm::map_to_vector(
-        position, [&](Index index) { return index.getExpr(type.getContext()); }));
+    Value element = body(position);
     scf::YieldOp::create(b, element ? element : loop.getRegionIterArg(0));
   });
   return emitInLanes(b, loop, lanes, getMask(laneCount), from ? vector : splat(0)).front();
@@ -303,10 +218,6 @@ void KernelBuilder::writeRow(ValueRange vectors, Index row, Index column, int64_
 //===----------------------------------------------------------------------===//
 // Arithmetic
 //===----------------------------------------------------------------------===//
-
-Value KernelBuilder::scalar(double value) {
-  return make<arith::ConstantOp>(b.getFloatAttr(vectorType.getElementType(), value));
-}
 
 Value KernelBuilder::accumulate(Value x, Value y, Value sum) {
   std::optional<CpuTarget::Assembly> assembly = target.getAccumulation(vectorType.getElementType());

@@ -3,7 +3,7 @@
 #include "PairSums.h"
 
 #include "Guard.h"
-#include "Weights.h"
+#include "../../Generator/Weights.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -87,12 +87,12 @@ static double prepareColumns(const float *source, float *target, int64_t count, 
   return bound;
 }
 
-void cpu::switchToPairSums(ContractionOp op, ArrayRef<float> weights) {
+void cpu::switchToPairSums(gen::ContractionOp op, ArrayRef<float> weights) {
   ArrayRef<int64_t> shape = getTensorType(op.getPanels()).getShape();
   int64_t depth = shape[2], width = shape[3], paddedDepth = llvm::alignTo(depth, 3);
   int64_t blockDepth = chooseBlockDepth(depth), blockCount = llvm::divideCeil(depth, blockDepth);
-  NewWeights scaled({shape[0], shape[1], paddedDepth, width});
-  NewWeights terms({shape[0], shape[1], blockCount, kColumnTermCount, width});
+  gen::NewWeights scaled({shape[0], shape[1], paddedDepth, width});
+  gen::NewWeights terms({shape[0], shape[1], blockCount, kColumnTermCount, width});
   parallelFor(op.getContext(), 0, shape[0] * shape[1], [&](size_t panel) {
     float *panelTerms = terms.data() + panel * blockCount * kColumnTermCount * width;
     double bound = 0;

@@ -12,7 +12,7 @@
 
 #include "RegisterTile.h"
 
-#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Dialect/Gen/GenDialect.h"
 
 namespace mlir::ng::cpu {
 
@@ -21,7 +21,7 @@ bool gainsFromPairSums(const CpuTarget &target, Value input, std::optional<int64
                        int64_t depth, int64_t columns);
 
 /// Gives a contraction whose panels are `weights` its pair terms.
-void switchToPairSums(ContractionOp op, ArrayRef<float> weights);
+void switchToPairSums(gen::ContractionOp op, ArrayRef<float> weights);
 
 /// What a kernel keeps and computes for some rows, beyond the loop of a tile.
 class PairSums {

@@ -156,7 +156,7 @@ void Product::multiply(Index firstRow, Index count, Index group, Index panel, in
   });
 }
 
-Rows cpu::getRows(KernelBuilder &b, ContractionOp op) {
+Rows cpu::getRows(KernelBuilder &b, gen::ContractionOp op) {
   int64_t groups = op.getBatch() == 0 ? getTensorType(op.getPanels()).getDimSize(0) : 1;
   return {b, op.getInput(), op.getSizes(), op.getWindow(), groups, op};
 }
@@ -173,7 +173,7 @@ int64_t Product::chooseBlockRows() {
   return std::min(kEnoughRows, b.target.getL2Bytes() * 5 / 8 / rowBytes);
 }
 
-void cpu::emitKernel(KernelBuilder &b, ContractionOp op) {
+void cpu::emitKernel(KernelBuilder &b, gen::ContractionOp op) {
   Indices shape = b.getShape(op), panels = b.getShape(op.getPanels());
   Index rowCount = multiplyAll(ArrayRef(shape).drop_front(op.getBatch()).drop_back());
   Product product(b, getRows(b, op), op.getPanels(), op.getPairTerms(), rowCount.getConstant());

@@ -64,7 +64,7 @@ private:
 };
 
 /// The rows of a contraction.
-Rows getRows(KernelBuilder &b, ContractionOp op);
+Rows getRows(KernelBuilder &b, gen::ContractionOp op);
 
 } // namespace mlir::ng::cpu
 

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Weights.h"
+#include "../../Generator/Weights.h"
 #include "Winograd.h"
 
 #include "ngdialect/Conversion/Passes.h"
@@ -171,7 +171,7 @@ Value Taps::moveIntoInputChannels() {
 static bool isCandidate(ConvolutionOp op) {
   auto isPositive = [](int64_t size) { return size > 0; };
   return hasKnownRanks(op) && op.getChannelsLast() && op.getGroups() == 1 &&
-         getElementType(op).isF32() && cpu::isKnownWhenFolded(op.getFilters()) &&
+         getElementType(op).isF32() && gen::isKnownWhenFolded(op.getFilters()) &&
          llvm::all_of(getTensorType(op.getFilters()).getShape(), isPositive) &&
          llvm::all_of(getTensorType(op.getInput()).getShape().drop_front(), isPositive) &&
          llvm::all_of(getTensorType(op).getShape().drop_front(), isPositive) &&

@@ -10,7 +10,7 @@
 #include "Anchors.h"
 #include "Guard.h"
 #include "Product.h"
-#include "Weights.h"
+#include "../../Generator/Weights.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -91,14 +91,14 @@ static SmallVector<std::array<double, kTaps>> getFilterTransform(int64_t tileSiz
   return rows;
 }
 
-void cpu::switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t tileSize) {
+void cpu::switchToWinograd(gen::ContractionOp op, ArrayRef<float> weights, int64_t tileSize) {
   ArrayRef<int64_t> shape = getTensorType(op.getPanels()).getShape();
   auto transform = getFilterTransform(tileSize);
   int64_t pointCount = transform.size() * transform.size(), width = shape[3];
   int64_t channels = shape[2] / (kTaps * kTaps), tapLength = channels * width;
   // The share of a typical pixel's norm below which its error may pass 1e-5 of its own.
   double leastShare = tileSize == 4 ? 0.4 : 0.15;
-  NewWeights transformed({shape[1], pointCount, channels, width}), limits({shape[1]});
+  gen::NewWeights transformed({shape[1], pointCount, channels, width}), limits({shape[1]});
   parallelFor(op.getContext(), 0, shape[1], [&](size_t panel) {
     ArrayRef<float> taps = weights.slice(panel * shape[2] * width, shape[2] * width);
     float *target = transformed.data() + panel * pointCount * tapLength;
@@ -114,7 +114,7 @@ void cpu::switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t ti
     limits.data()[panel] = leastShare * leastShare * squares / (pointCount * channels);
   });
   GraphBuilder b(op.getLoc(), op);
-  auto winograd = WinogradOp::create(b, op.getType(), op.getInput(), op.getPanels(), op.getInit(),
+  auto winograd = gen::WinogradOp::create(b, op.getType(), op.getInput(), op.getPanels(), op.getInit(),
                                      transformed.build(b), limits.build(b), op.getWindow());
   winograd->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   op.replaceAllUsesWith(winograd.getResult());
@@ -128,7 +128,7 @@ void cpu::switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t ti
 namespace {
 class WinogradKernel {
 public:
-  WinogradKernel(KernelBuilder &b, WinogradOp op);
+  WinogradKernel(KernelBuilder &b, gen::WinogradOp op);
   void emit();
 
 private:
@@ -150,7 +150,7 @@ private:
   void redo(Index failedCount, Index panel, int64_t columns);
 
   KernelBuilder &b;
-  WinogradOp op;
+  gen::WinogradOp op;
   Indices inputShape, shape, grid;
   int64_t pointCount, channels, width, span, size;
   RegisterTile registers;
@@ -165,7 +165,7 @@ private:
 };
 } // namespace
 
-WinogradKernel::WinogradKernel(KernelBuilder &b, WinogradOp op)
+WinogradKernel::WinogradKernel(KernelBuilder &b, gen::WinogradOp op)
     : b(b), op(op), inputShape(b.getShape(op.getInput())), shape(b.getShape(op)),
       pointCount(getTensorType(op.getTransformed()).getDimSize(1)),
       channels(getTensorType(op.getTransformed()).getDimSize(2)),
@@ -390,4 +390,4 @@ void WinogradKernel::emit() {
   });
 }
 
-void cpu::emitKernel(KernelBuilder &b, WinogradOp op) { WinogradKernel(b, op).emit(); }
+void cpu::emitKernel(KernelBuilder &b, gen::WinogradOp op) { WinogradKernel(b, op).emit(); }

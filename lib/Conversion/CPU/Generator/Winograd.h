@@ -4,7 +4,7 @@
 #define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_WINOGRAD_H
 
 #include "ngdialect/Conversion/CpuTarget.h"
-#include "ngdialect/Dialect/CPU/CpuDialect.h"
+#include "ngdialect/Dialect/Gen/GenDialect.h"
 
 namespace mlir::ng::cpu {
 
@@ -27,7 +27,7 @@ struct WinogradTiling {
 };
 
 /// Replaces a contraction whose panels are `weights`.
-void switchToWinograd(ContractionOp op, ArrayRef<float> weights, int64_t tileSize);
+void switchToWinograd(gen::ContractionOp op, ArrayRef<float> weights, int64_t tileSize);
 
 } // namespace mlir::ng::cpu
 

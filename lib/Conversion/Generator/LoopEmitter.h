@@ -1,10 +1,11 @@
 //===- LoopEmitter.h - Computes a kernel's tensors element by element -----===//
 
-#ifndef NGDIALECT_LIB_CONVERSION_CPU_LOOPEMITTER_H
-#define NGDIALECT_LIB_CONVERSION_CPU_LOOPEMITTER_H
+#ifndef NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPEMITTER_H
+#define NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPEMITTER_H
 
 #include "LoopScopes.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -23,12 +24,18 @@ public:
   SymbolicShape getWrittenShape() { return getShape(outputs.front().getWritten()); }
   /// The buffer in which `tensor` lies densely, or null.
   Value findBuffer(Value tensor);
+  Value getResultBuffer(unsigned result) { return outputs[result].buffer; }
 
   Value getElement(Value tensor, ArrayRef<AffineExpr> position);
   /// Makes `element` stand for the element of `tensor` that is asked for next.
   void assume(Value tensor, Value element) { values.map(tensor, element); }
-  /// Stores the elements of all results at a position of the written shape.
-  void storeResults(ArrayRef<AffineExpr> position);
+  /// The elements of all results at a position of the written shape. They are computed before any is
+  /// stored, since a result may share its buffer with an argument.
+  SmallVector<Value> computeResults(ArrayRef<AffineExpr> position);
+  void storeResults(ArrayRef<AffineExpr> position, ValueRange elements);
+  void storeResults(ArrayRef<AffineExpr> position) {
+    storeResults(position, computeResults(position));
+  }
   /// The same in a loop nest over all positions.
   void storeAllResults() { storeFrom({}); }
 
@@ -66,6 +73,11 @@ private:
   bool isFailed = false;
 };
 
+/// Replaces the body of a kernel on tensors by what `emit` builds over buffers. It is given the last
+/// op in the kernel that `isAnchor`, or null.
+LogicalResult emitKernelBody(func::FuncOp kernel, function_ref<bool(Operation *)> isAnchor,
+                             function_ref<void(GraphBuilder &, LoopEmitter &, Operation *)> emit);
+
 } // namespace mlir::ng
 
-#endif // NGDIALECT_LIB_CONVERSION_CPU_LOOPEMITTER_H
+#endif // NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPEMITTER_H

@@ -1,4 +1,4 @@
-// RUN: ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --ng-cpu-block-sums | FileCheck %s
+// RUN: ng-opt %s --ng-convert-to-linalg --ng-cpu-emit-loops --ng-block-sums | FileCheck %s
 
 // CHECK-LABEL: func.func @long_sum(
 // CHECK:         scf.for %[[START:.+]] = {{.*}} step %c128 iter_args(%[[TOTAL:.+]] =

@@ -1,5 +1,5 @@
 // RUN: ng-opt %s --ng-cpu-select-kernels="cpu=znver5 all" --ng-fold-constants --canonicalize \
-// RUN:   --ng-cpu-fuse-anchors | FileCheck %s
+// RUN:   --ng-fuse-anchors | FileCheck %s
 
 !rows = tensor<5x7xf32>
 !weights = tensor<7x32xf32>
@@ -8,7 +8,7 @@
 // CHECK-LABEL: func.func @cheap_prologue_and_epilogue(
 // CHECK:         %[[Y:.+]] = ng.fusion
 // CHECK-DAG:       %[[INPUT:.+]] = ng.relu
-// CHECK-DAG:       %[[PRODUCT:.+]] = ng_cpu.contraction %[[INPUT]]
+// CHECK-DAG:       %[[PRODUCT:.+]] = ng_gen.contraction %[[INPUT]]
 // CHECK-DAG:       %[[BIAS:.+]] = ng.broadcast
 // CHECK:           ng.add %[[PRODUCT]], %[[BIAS]]
 // CHECK-NEXT:      ng.tanh
@@ -26,7 +26,7 @@ func.func @cheap_prologue_and_epilogue(%x: !rows, %w: !weights, %b: tensor<32xf3
 // CHECK-LABEL: func.func @costly_prologue_and_reduction_stay_out(
 // CHECK:         ng.exp
 // CHECK:         ng.fusion
-// CHECK:           ng_cpu.contraction
+// CHECK:           ng_gen.contraction
 // CHECK-NEXT:      ng.yield
 // CHECK:         ng.sum
 func.func @costly_prologue_and_reduction_stay_out(%x: !rows, %w: !weights) -> tensor<5xf32> {
@@ -37,7 +37,7 @@ func.func @costly_prologue_and_reduction_stay_out(%x: !rows, %w: !weights) -> te
 }
 
 // CHECK-LABEL: func.func @epilogue_ends_at_a_shared_value(
-// CHECK:           ng_cpu.contraction
+// CHECK:           ng_gen.contraction
 // CHECK-NEXT:      ng.relu
 // CHECK-NEXT:      ng.yield
 // CHECK:         ng.tanh
@@ -49,7 +49,7 @@ func.func @epilogue_ends_at_a_shared_value(%x: !rows, %w: !weights) -> (!product
 }
 
 // CHECK-LABEL: func.func @writes_its_part_of_a_concat(
-// CHECK:           %[[PART:.+]] = ng_cpu.contraction
+// CHECK:           %[[PART:.+]] = ng_gen.contraction
 // CHECK-NEXT:      ng.replace_slice %{{.+}}, %[[PART]] offsets [0, 7]
 // CHECK-NEXT:      ng.yield
 func.func @writes_its_part_of_a_concat(%x: !rows, %w: !weights) -> tensor<5x39xf32> {
@@ -61,7 +61,7 @@ func.func @writes_its_part_of_a_concat(%x: !rows, %w: !weights) -> tensor<5x39xf
 // CHECK-LABEL: func.func @window_reads_from_memory(
 // CHECK:         ng.relu
 // CHECK:         ng.fusion
-// CHECK:           ng_cpu.contraction
+// CHECK:           ng_gen.contraction
 func.func @window_reads_from_memory(%x: tensor<1x9x5xf32>, %w: tensor<32x5x3xf32>) -> tensor<1x7x32xf32> {
   %0 = ng.relu %x : tensor<1x9x5xf32>
   %1 = ng.convolution %0, %w <> channels_last : (tensor<1x9x5xf32>, tensor<32x5x3xf32>) -> tensor<1x7x32xf32>
@@ -70,9 +70,9 @@ func.func @window_reads_from_memory(%x: tensor<1x9x5xf32>, %w: tensor<32x5x3xf32
 
 // CHECK-LABEL: func.func @staged_product_joins_the_depthwise_convolution(
 // CHECK:         ng.fusion
-// CHECK:           ng_cpu.contraction
+// CHECK:           ng_gen.contraction
 // CHECK-NOT:       ng.yield
-// CHECK:           ng_cpu.depthwise
+// CHECK:           ng_gen.depthwise
 // CHECK-NEXT:      ng.yield
 func.func @staged_product_joins_the_depthwise_convolution(
     %x: tensor<1x8x9x5xf32>, %w: tensor<32x5x1x1xf32>, %f: tensor<32x1x2x3xf32>) -> tensor<1x7x7x32xf32> {

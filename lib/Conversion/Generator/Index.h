@@ -1,11 +1,11 @@
 //===- Index.h - Index arithmetic in a generated kernel -------------------===//
 
-#ifndef NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_INDEX_H
-#define NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_INDEX_H
+#ifndef NGDIALECT_LIB_CONVERSION_GENERATOR_INDEX_H
+#define NGDIALECT_LIB_CONVERSION_GENERATOR_INDEX_H
 
 #include "ngdialect/Dialect/SymbolicShapes.h"
 
-namespace mlir::ng::cpu {
+namespace mlir::ng::gen {
 
 /// A constant, plus perhaps an expression over a kernel's values. Nothing is built until an index
 /// is used, so static sizes fold, and the same code serves dynamic ones.
@@ -63,6 +63,6 @@ struct Address {
   Address operator+(Index distance) const { return {buffer, index + distance}; }
 };
 
-} // namespace mlir::ng::cpu
+} // namespace mlir::ng::gen
 
-#endif // NGDIALECT_LIB_CONVERSION_CPU_GENERATOR_INDEX_H
+#endif // NGDIALECT_LIB_CONVERSION_GENERATOR_INDEX_H

@@ -5,7 +5,7 @@
 #include "mlir/IR/AttrTypeSubElements.h"
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUBF16ASBITSPASS
+#define GEN_PASS_DEF_BF16ASBITSPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::ng;
 
 namespace {
-struct CpuBf16AsBitsPass final : ng::impl::CpuBf16AsBitsPassBase<CpuBf16AsBitsPass> {
+struct Bf16AsBitsPass final : ng::impl::Bf16AsBitsPassBase<Bf16AsBitsPass> {
   void runOnOperation() override {
     Type bits = IntegerType::get(&getContext(), 16);
     AttrTypeReplacer replacer;

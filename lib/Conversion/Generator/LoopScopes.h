@@ -1,7 +1,7 @@
 //===- LoopScopes.h - Builds nested loops, and hoists as it goes ----------===//
 
-#ifndef NGDIALECT_LIB_CONVERSION_CPU_LOOPSCOPES_H
-#define NGDIALECT_LIB_CONVERSION_CPU_LOOPSCOPES_H
+#ifndef NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPSCOPES_H
+#define NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPSCOPES_H
 
 #include "ngdialect/Dialect/GraphBuilder.h"
 
@@ -56,4 +56,4 @@ private:
 
 } // namespace mlir::ng
 
-#endif // NGDIALECT_LIB_CONVERSION_CPU_LOOPSCOPES_H
+#endif // NGDIALECT_LIB_CONVERSION_GENERATOR_LOOPSCOPES_H

@@ -1,41 +1,18 @@
 //===- CoalesceLoops.cpp - Merges loops over contiguous memory ------------===//
 
-#include "VectorPlan.h"
+#include "Loops.h"
 
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 #include "ngdialect/Dialect/SymbolicShapes.h"
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUCOALESCELOOPSPASS
+#define GEN_PASS_DEF_COALESCELOOPSPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
 using namespace mlir;
 using namespace mlir::ng;
-
-namespace {
-/// Reads index computations as expressions, with one symbol for each value that they start from.
-class IndexExpressions {
-public:
-  AffineExpr get(Value index) {
-    MLIRContext *context = index.getContext();
-    if (std::optional<int64_t> constant = getConstantIntValue(index))
-      return getAffineConstantExpr(*constant, context);
-    auto apply = index.getDefiningOp<affine::AffineApplyOp>();
-    if (!apply)
-      return symbols.try_emplace(index, getAffineSymbolExpr(symbols.size(), context)).first->second;
-    auto getAll = [&](ValueRange values) {
-      return llvm::map_to_vector(values, [&](Value value) { return get(value); });
-    };
-    return apply.getMap().getResult(0).replaceDimsAndSymbols(getAll(apply.getDimOperands()),
-                                                             getAll(apply.getSymbolOperands()));
-  }
-
-private:
-  DenseMap<Value, AffineExpr> symbols;
-};
-} // namespace
 
 /// Whether the nest would do the same with `i` at 0, and `j` running on to `i * count + j`.
 static bool canCoalesce(scf::ForOp outer, scf::ForOp inner) {
@@ -59,7 +36,7 @@ static bool canCoalesce(scf::ForOp outer, scf::ForOp inner) {
 }
 
 namespace {
-struct CpuCoalesceLoopsPass final : ng::impl::CpuCoalesceLoopsPassBase<CpuCoalesceLoopsPass> {
+struct CoalesceLoopsPass final : ng::impl::CoalesceLoopsPassBase<CoalesceLoopsPass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
     if (isScheduled(kernel))

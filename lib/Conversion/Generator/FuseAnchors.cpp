@@ -13,7 +13,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUFUSEANCHORSPASS
+#define GEN_PASS_DEF_FUSEANCHORSPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
@@ -96,11 +96,12 @@ static bool isCheap(Value value, size_t depth = 0) {
 /// An anchor and its epilogue, and then those of the depthwise kernel that it is staged for.
 static SmallVector<Operation *> findChain(Operation *anchor) {
   SmallVector<Operation *> chain{anchor};
-  llvm::append_range(chain, findEpilogue(anchor));
-  auto contraction = dyn_cast<cpu::ContractionOp>(anchor);
+  if (!isa<gen::LstmOp>(anchor))
+    llvm::append_range(chain, findEpilogue(anchor));
+  auto contraction = dyn_cast<gen::ContractionOp>(anchor);
   Operation *last = chain.back();
   if (contraction && contraction.getStaged() && last->hasOneUse() && !isa<ReplaceSliceOp>(last))
-    if (auto depthwise = dyn_cast<cpu::DepthwiseOp>(*last->user_begin());
+    if (auto depthwise = dyn_cast<gen::DepthwiseOp>(*last->user_begin());
         depthwise && depthwise->getBlock() == last->getBlock() &&
         depthwise.getInput() == last->getResult(0))
       llvm::append_range(chain, findChain(depthwise));
@@ -131,16 +132,16 @@ private:
 static Access getAccess(OpOperand &use) {
   bool isFirst = use.getOperandNumber() == 0;
   return TypeSwitch<Operation *, Access>(use.getOwner())
-      .Case([&](cpu::ContractionOp op) {
+      .Case([&](gen::ContractionOp op) {
         // A window reads its input many times, and so does a staged product.
         if (!isFirst || !op.getSizes().empty())
           return Access::FromMemory;
         return op.getStaged() ? Access::ThroughViews : Access::ThroughArithmetic;
       })
-      .Case([&](cpu::DepthwiseOp) {
+      .Case([&](gen::DepthwiseOp) {
         return isFirst ? Access::ThroughArithmetic : Access::FromMemory;
       })
-      .Case([](cpu::WinogradOp) { return Access::FromMemory; })
+      .Case([](gen::WinogradOp) { return Access::FromMemory; })
       .Case([&](ReplaceSliceOp) { return isFirst ? Access::FromMemory : Access::ThroughViews; })
       .Default(Access::ThroughViews);
 }
@@ -188,12 +189,12 @@ SmallVector<Operation *> AnchorGroup::takeOps() {
 }
 
 namespace {
-struct CpuFuseAnchorsPass final : ng::impl::CpuFuseAnchorsPassBase<CpuFuseAnchorsPass> {
+struct FuseAnchorsPass final : ng::impl::FuseAnchorsPassBase<FuseAnchorsPass> {
   void runOnOperation() override {
     splitConcats(getOperation());
     SmallVector<Operation *> anchors;
     getOperation().walk([&](Operation *op) {
-      if (cpu::isAnchor(op) && !isa<FusionOp>(op->getParentOp()))
+      if (gen::isAnchor(op) && !isa<FusionOp>(op->getParentOp()))
         anchors.push_back(op);
     });
     DenseSet<Operation *> erased;

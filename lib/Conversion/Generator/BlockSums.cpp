@@ -1,12 +1,12 @@
 //===- BlockSums.cpp - Keeps long sums accurate ---------------------------===//
 
-#include "VectorPlan.h"
+#include "Loops.h"
 
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUBLOCKSUMSPASS
+#define GEN_PASS_DEF_BLOCKSUMSPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
@@ -35,7 +35,7 @@ static scf::ForOp sumInBlocks(scf::ForOp loop, int64_t blockSpan) {
 }
 
 namespace {
-struct CpuBlockSumsPass final : ng::impl::CpuBlockSumsPassBase<CpuBlockSumsPass> {
+struct BlockSumsPass final : ng::impl::BlockSumsPassBase<BlockSumsPass> {
   void runOnOperation() override {
     if (isScheduled(getOperation()))
       return;

@@ -1,4 +1,4 @@
-// RUN: ng-opt %s --ng-cpu-prepare-contractions --canonicalize | FileCheck %s
+// RUN: ng-opt %s --ng-prepare-contractions --canonicalize | FileCheck %s
 
 // CHECK-LABEL: func.func @widens_narrow_floats(
 // CHECK:         ng.dot {{.*}} -> tensor<2x4xf32>

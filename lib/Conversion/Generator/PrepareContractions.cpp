@@ -6,7 +6,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUPREPARECONTRACTIONSPASS
+#define GEN_PASS_DEF_PREPARECONTRACTIONSPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
@@ -163,11 +163,11 @@ static LogicalResult stackPhases(ConvolutionOp op) {
 }
 
 namespace {
-struct CpuPrepareContractionsPass final
-    : ng::impl::CpuPrepareContractionsPassBase<CpuPrepareContractionsPass> {
+struct PrepareContractionsPass final
+    : ng::impl::PrepareContractionsPassBase<PrepareContractionsPass> {
   void runOnOperation() override {
     getOperation().walk([&](Operation *op) {
-      if (!isa<ConvolutionOp, DotOp>(op) || !hasKnownRanks(op))
+      if (!isa<ConvolutionOp, DotOp>(op) || !hasKnownRanks(op) || op->getParentOfType<FusionOp>())
         return;
       widenNarrowFloats(op);
       if (auto convolution = dyn_cast<ConvolutionOp>(op);

@@ -9,6 +9,8 @@
 
 #include "LoopEmitter.h"
 
+#include "ngdialect/Conversion/ToLinalg.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -66,7 +68,7 @@ static Value skipReshapes(Value tensor) {
 LoopEmitter::LoopEmitter(Block &source, GraphBuilder &builder) : b(builder), scopes(builder) {
   auto addArgument = [&](Type type) { return b.getBlock()->addArgument(type, b.getLoc()); };
   auto addBuffer = [&](Value tensor) {
-    return addArgument(MemRefType::get(ShapedType::kDynamic, getElementType(tensor)));
+    return addArgument(MemRefType::get(ShapedType::kDynamic, getStorageType(getElementType(tensor))));
   };
   for (BlockArgument argument : source.getArguments()) {
     auto type = dyn_cast<RankedTensorType>(argument.getType());
@@ -260,10 +262,12 @@ SmallVector<Value> LoopEmitter::emitScalars(Block &block, IRMapping &mapping,
                              [&](Value value) { return mapping.lookupOrNull(value); });
 }
 
-void LoopEmitter::storeResults(ArrayRef<AffineExpr> position) {
-  // All reads come first, since a result may share its buffer with an argument.
-  auto elements = llvm::map_to_vector(
+SmallVector<Value> LoopEmitter::computeResults(ArrayRef<AffineExpr> position) {
+  return llvm::map_to_vector(
       outputs, [&](Output &output) { return getElement(output.getWritten(), position); });
+}
+
+void LoopEmitter::storeResults(ArrayRef<AffineExpr> position, ValueRange elements) {
   for (auto [output, element] : llvm::zip_equal(outputs, elements)) {
     Position whole =
         output.insert ? getSlicedPosition(output.insert, position) : Position(position);
@@ -282,4 +286,25 @@ void LoopEmitter::storeFrom(Position outer) {
     storeFrom(outer);
     return SmallVector<Value>();
   });
+}
+
+LogicalResult
+ng::emitKernelBody(func::FuncOp kernel, function_ref<bool(Operation *)> isAnchor,
+                   function_ref<void(GraphBuilder &, LoopEmitter &, Operation *)> emit) {
+  if (!kernel.getBody().hasOneBlock() || kernel.getNumResults() == 0 ||
+      !llvm::all_of(kernel.getResultTypes(), llvm::IsaPred<RankedTensorType>) ||
+      failed(verifyCompatibleShapes(kernel.getResultTypes())))
+    return kernel.emitOpError("must be one block that returns tensors of one shape");
+  Block &source = kernel.front(), &loops = kernel.getBody().emplaceBlock();
+  GraphBuilder b(kernel.getLoc(), &loops, loops.end());
+  LoopEmitter emitter(source, b);
+  auto reversed = llvm::make_pointer_range(llvm::reverse(source));
+  auto anchor = llvm::find_if(reversed, isAnchor);
+  emit(b, emitter, anchor == reversed.end() ? nullptr : *anchor);
+  if (emitter.hasFailed())
+    return failure();
+  func::ReturnOp::create(b);
+  source.erase();
+  kernel.setFunctionType(b.getFunctionType(loops.getArgumentTypes(), {}));
+  return success();
 }

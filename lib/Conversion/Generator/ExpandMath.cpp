@@ -1,6 +1,6 @@
 //===- ExpandMath.cpp - Polynomials for common functions ------------------===//
 
-#include "VectorPlan.h"
+#include "Loops.h"
 
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Dialect/GraphBuilder.h"
@@ -12,7 +12,7 @@
 #include <numbers>
 
 namespace mlir::ng {
-#define GEN_PASS_DEF_CPUEXPANDMATHPASS
+#define GEN_PASS_DEF_EXPANDMATHPASS
 #include "ngdialect/Conversion/Passes.h.inc"
 } // namespace mlir::ng
 
@@ -195,7 +195,7 @@ static void scaleSubnormals(math::LogOp op) {
 }
 
 namespace {
-struct CpuExpandMathPass final : ng::impl::CpuExpandMathPassBase<CpuExpandMathPass> {
+struct ExpandMathPass final : ng::impl::ExpandMathPassBase<ExpandMathPass> {
   void runOnOperation() override {
     getOperation().walk(expandErf);
     getOperation().walk(expandSigmoid);

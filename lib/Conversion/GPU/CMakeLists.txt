@@ -1,0 +1,3 @@
+ng_add_component(NgToGpu
+  GpuTarget.cpp
+  LINK NgGenerator)
