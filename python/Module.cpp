@@ -37,7 +37,8 @@ static void bindConstants(ModelSource &source, Constants &constants) {
 static std::unique_ptr<CallableModel>
 load(std::string path, std::optional<nb::bytes> data, std::string backend, size_t threads,
      const InputShapes &inputShapes, Constants constants, std::vector<std::string> states,
-     std::string cpu, std::string math, std::string cpuKernels,
+     std::string cpu, std::string math, std::string cpuKernels, std::string gpuArch,
+     std::string precision, std::string gpuKernels, std::string device,
      std::vector<std::string> disabledPatterns, bool foldConstants, bool poison) {
   ModelSource source = {std::move(path)};
   if (data)
@@ -47,6 +48,10 @@ load(std::string path, std::optional<nb::bytes> data, std::string backend, size_
                             .cpu = std::move(cpu),
                             .math = std::move(math),
                             .cpuKernels = std::move(cpuKernels),
+                            .gpuArch = std::move(gpuArch),
+                            .precision = std::move(precision),
+                            .gpuKernels = std::move(gpuKernels),
+                            .device = std::move(device),
                             .states = std::move(states),
                             .disabledPatterns = std::move(disabledPatterns),
                             .foldConstants = foldConstants};
@@ -108,6 +113,7 @@ NB_MODULE(_native, module) {
 
   using namespace nb::literals;
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
-             "constants"_a, "states"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "disabled_patterns"_a,
-             "fold_constants"_a, "poison"_a);
+             "constants"_a, "states"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "gpu_arch"_a,
+             "precision"_a, "gpu_kernels"_a, "device"_a, "disabled_patterns"_a, "fold_constants"_a,
+             "poison"_a);
 }

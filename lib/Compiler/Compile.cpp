@@ -23,6 +23,12 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
   if (!llvm::is_contained({"auto", "generated", "onednn"}, options.cpuKernels))
     return emitError(module.getLoc())
            << "the CPU's kernels are auto, generated or onednn, not '" << options.cpuKernels << "'";
+  if (!llvm::is_contained({"f32", "tf32"}, options.precision))
+    return emitError(module.getLoc())
+           << "the precision is f32 or tf32, not '" << options.precision << "'";
+  if (!llvm::is_contained({"auto", "generated", "libraries"}, options.gpuKernels))
+    return emitError(module.getLoc()) << "the GPU's kernels are auto, generated or libraries, not '"
+                                      << options.gpuKernels << "'";
   FailureOr<func::FuncOp> entry = getEntryFunction(module);
   if (failed(entry))
     return failure();
@@ -50,9 +56,29 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
   return artifact;
 }
 
+/// Appends the images to `section`, and returns what the metadata says about them.
+static llvm::json::Array layOutDeviceCode(ArrayRef<DeviceCodePart> parts, std::string &section) {
+  llvm::json::Array descriptions;
+  for (const DeviceCodePart &part : parts) {
+    llvm::json::Array images;
+    for (const auto &[format, bytes] : part.images) {
+      images.push_back(llvm::json::Object{
+          {"format", format}, {"offset", section.size()}, {"size", bytes.size()}});
+      section += bytes;
+      section.resize(llvm::alignTo(section.size() + 1, NG_ALIGNMENT));
+    }
+    descriptions.push_back(
+        llvm::json::Object{{"kernels", part.kernels}, {"images", std::move(images)}});
+  }
+  return descriptions;
+}
+
 llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
-  std::string metadata =
-      llvm::formatv("{0}", llvm::json::Value(llvm::json::Object(artifact.metadata)));
+  llvm::json::Object fields = artifact.metadata;
+  std::string deviceCode;
+  if (!artifact.deviceCode.empty())
+    fields["deviceCode"] = layOutDeviceCode(artifact.deviceCode, deviceCode);
+  std::string metadata = llvm::formatv("{0}", llvm::json::Value(std::move(fields)));
   uint64_t weightsSize = 0;
   if (!artifact.weights.empty()) {
     const Artifact::Weight &last = artifact.weights.back();
@@ -64,7 +90,8 @@ llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
   ngdialect::ArtifactHeader header;
   header.metadata = {sizeof(header), metadata.size()};
   header.code = {after(header.metadata), artifact.code.size()};
-  header.weights = {after(header.code), weightsSize};
+  header.deviceCode = {after(header.code), deviceCode.size()};
+  header.weights = {after(header.deviceCode), weightsSize};
 
   return ngdialect::replaceFile(path, [&](raw_ostream &stream) {
     auto writeAt = [&](uint64_t offset, ArrayRef<char> bytes) {
@@ -74,6 +101,7 @@ llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
     writeAt(0, {reinterpret_cast<const char *>(&header), sizeof(header)});
     writeAt(header.metadata.offset, {metadata.data(), metadata.size()});
     writeAt(header.code.offset, {artifact.code.data(), artifact.code.size()});
+    writeAt(header.deviceCode.offset, {deviceCode.data(), deviceCode.size()});
     writeAt(header.weights.offset, {});
     SmallVector<char> storage;
     for (const Artifact::Weight &weight : artifact.weights)

@@ -66,6 +66,9 @@ Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &
                                     .cpu = options.cpu.c_str(),
                                     .math = options.math.c_str(),
                                     .cpuKernels = options.cpuKernels.c_str(),
+                                    .gpuArch = options.gpuArch.c_str(),
+                                    .precision = options.precision.c_str(),
+                                    .gpuKernels = options.gpuKernels.c_str(),
                                     .inputShapes = inputShapes.data(),
                                     .inputShapeCount = inputShapes.size(),
                                     .states = states.data(),
@@ -105,14 +108,14 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
     return Model::load(source.path, source.path, threadCount);
 
   // Naming every member makes a new option fail to compile until it is part of the key.
-  const auto &[backend, cpu, math, cpuKernels, inputShapes, states, disabledPatterns, printRemarks,
-               foldConstants, exposeNodes] = options;
+  const auto &[backend, cpu, math, cpuKernels, gpuArch, precision, gpuKernels, device, inputShapes,
+               states, disabledPatterns, printRemarks, foldConstants, exposeNodes] = options;
   std::string host = describeHostCpu();
   auto build = [&](const std::string &path) { return compileToFile(source, options, path); };
   ArtifactRecipe recipe = {.name = source.path,
                            .settings = {source.path, source.data.value_or(""), host, backend, cpu,
-                                        math, cpuKernels, toStringRef(foldConstants),
-                                        toStringRef(exposeNodes)},
+                                        math, cpuKernels, gpuArch, precision, gpuKernels,
+                                        toStringRef(foldConstants), toStringRef(exposeNodes)},
                            .files = {getCompilerPath()},
                            .build = build};
   // Each list starts with its name, so that no entry can pass for one of another list.

@@ -36,6 +36,10 @@ def compile(
     cpu: str = "native",
     math: str = "fast",
     cpu_kernels: str = "auto",
+    gpu_arch: str = "",
+    precision: str = "f32",
+    gpu_kernels: str = "auto",
+    device: int | str = "",
     disabled_patterns: Sequence[str] = (),
     fold_constants: bool = True,
     poison: bool = False,
@@ -44,8 +48,8 @@ def compile(
 
     Args:
         model: A model's path or contents. A path that ends in `.ngx` is loaded as it is, and
-            only `threads` and `poison` apply to it.
-        backend: "cpu" or "interpreter".
+            only `threads`, `device` and `poison` apply to it.
+        backend: "cpu", "cuda", "opencl" or "interpreter".
         threads: How many threads a call may use. The default is one for each available CPU.
         input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
         constants: Turns inputs into constants, by name or position, so that they fold and pack.
@@ -55,6 +59,11 @@ def compile(
         cpu: The processor to compile for, as LLVM names it, such as "x86-64-v3".
         math: "fast" allows Winograd's convolution and pair sums, and "strict" does not.
         cpu_kernels: Who runs products and convolutions: "auto", "generated" or "onednn".
+        gpu_arch: The GPU to compile for, such as "sm_90". The default is the device.
+        precision: "f32", or "tf32" to let CUDA's products round their operands.
+        gpu_kernels: Who runs them on a GPU: "auto", "generated" or "libraries".
+        device: One of the back end's devices, by its number or a part of its name. The default is
+            the first GPU.
         disabled_patterns: Names of the optimizer's patterns to leave out.
         fold_constants: Whether constant nodes are computed now rather than in each call.
         poison: For debugging: fills scratch memory and results with NaNs before each call.
@@ -81,6 +90,10 @@ def compile(
         cpu,
         math,
         cpu_kernels,
+        gpu_arch,
+        precision,
+        gpu_kernels,
+        str(device),
         disabled_patterns,
         fold_constants,
         poison,

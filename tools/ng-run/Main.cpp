@@ -61,7 +61,8 @@ static Expected<Model> loadForInputs(const Flags &flags, const ModelSource &sour
 static Error checkArtifactFlags(const Flags &flags, const Model &model) {
   for (const cl::Option *option : std::initializer_list<const cl::Option *>{
            &flags.check, &flags.model.noFoldConstants, &flags.model.remarks, &flags.model.math,
-           &flags.model.cpuKernels, std::addressof(flags.model.disabledPatterns)})
+           &flags.model.cpuKernels, &flags.model.gpuArch, &flags.model.precision,
+           &flags.model.gpuKernels, std::addressof(flags.model.disabledPatterns)})
     if (option->getNumOccurrences())
       return makeFileError(model.getName(),
                            "--" + option->ArgStr + " needs the original model, not a compiled one");

@@ -20,6 +20,12 @@ struct CompileOptions {
   std::string math = "fast";
   /// Who runs contractions: `generated` code, `onednn`, or for each the faster, which is `auto`.
   std::string cpuKernels = "auto";
+  /// The device to compile for, as `NAME[,KEY=NUMBER]...`. Empty means the back end's baseline.
+  std::string gpuArch;
+  /// `f32`, or `tf32` to let CUDA's products round their operands to ten bits of mantissa.
+  std::string precision = "f32";
+  /// Who runs contractions on a GPU: `generated` code, the vendor's `libraries`, or `auto`.
+  std::string gpuKernels = "auto";
   /// Each is `NAME=1x3x224x224`.
   SmallVector<std::string> inputShapes;
   /// Each is `INPUT=OUTPUT`.
@@ -33,6 +39,19 @@ struct CompileOptions {
   bool exposeNodes = false;
 };
 
+/// Some of a model's kernels for a device.
+struct DeviceCodePart {
+  struct Image {
+    /// `cubin`, `ptx` or `spirv`.
+    std::string format;
+    std::string bytes;
+  };
+
+  std::vector<std::string> kernels;
+  /// Each holds all of those kernels. The runtime takes the first that the device can run.
+  std::vector<Image> images;
+};
+
 /// The contents of an .ngx file; see Runtime/ArtifactFormat.h. Its weights belong to a context.
 struct Artifact {
   struct Weight {
@@ -42,6 +61,7 @@ struct Artifact {
 
   llvm::json::Object metadata;
   std::string code;
+  std::vector<DeviceCodePart> deviceCode;
   /// In the order of their offsets.
   std::vector<Weight> weights;
 };

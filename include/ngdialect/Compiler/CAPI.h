@@ -43,6 +43,12 @@ typedef struct NgCompileRequest {
   const char *math;
   /// `auto`, `generated` or `onednn`.
   const char *cpuKernels;
+  /// `NAME[,KEY=NUMBER]...`, such as `sm_90`. Empty means the back end's baseline.
+  const char *gpuArch;
+  /// `f32` or `tf32`.
+  const char *precision;
+  /// `auto`, `generated` or `libraries`.
+  const char *gpuKernels;
   /// Each is `NAME=1x3x224x224`. NAME may be an input's position, and a dimension may be `?`.
   const char *const *inputShapes;
   size_t inputShapeCount;

@@ -39,6 +39,10 @@ struct ModelFlags : SourceFlags {
   llvm::cl::opt<std::string> backend;
   llvm::cl::opt<std::string> math;
   llvm::cl::opt<std::string> cpuKernels;
+  llvm::cl::opt<std::string> gpuArch;
+  llvm::cl::opt<std::string> precision;
+  llvm::cl::opt<std::string> gpuKernels;
+  llvm::cl::opt<std::string> device;
   llvm::cl::list<std::string> inputShapes;
   llvm::cl::list<std::string> disabledPatterns;
   llvm::cl::opt<bool> remarks;

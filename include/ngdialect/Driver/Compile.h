@@ -37,6 +37,12 @@ struct CompileOptions {
   std::string cpu = "native";
   std::string math = "fast";
   std::string cpuKernels = "auto";
+  /// Empty means that of `device`.
+  std::string gpuArch;
+  std::string precision = "f32";
+  std::string gpuKernels = "auto";
+  /// See ngFindDevice.
+  std::string device;
   std::vector<std::string> inputShapes;
   std::vector<std::string> states;
   std::vector<std::string> disabledPatterns;

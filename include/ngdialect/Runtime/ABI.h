@@ -2,7 +2,7 @@
 //
 // The contract between the runtime and everything that it loads: a model's host program and
 // kernels, the engines that run other kinds of code, and the libraries that kernels come from.
-// Applications use Runtime.h instead.
+// DeviceABI.h adds the modules that drive devices. Applications use Runtime.h instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +20,7 @@ extern "C" {
 #define NG_API __attribute__((visibility("default")))
 
 /// Changes whenever anything in this file, or the description of a library step, does.
-#define NG_ABI_VERSION 2
+#define NG_ABI_VERSION 3
 
 /// The alignment in bytes of the arena, and of each buffer in it and in the weights.
 #define NG_ALIGNMENT 64
@@ -70,6 +70,12 @@ struct NgCall {
   /// Returns one of the context's numbered blocks of scratch memory, grown to at least `byteCount`.
   /// It may have moved, and only its first `keptCount` bytes are as they were.
   void *(*reserve)(NgCall *call, int64_t block, int64_t byteCount, int64_t keptCount);
+  /// If the artifact is for a device, every buffer is that device's memory, and the host program
+  /// touches it only through these three. They act in order with its steps. A scalar is the first
+  /// `byteCount` bytes of a word.
+  bool (*copy)(NgCall *call, void *target, const void *source, int64_t byteCount);
+  bool (*readScalar)(NgCall *call, NgWord *value, const void *source, int64_t byteCount);
+  bool (*writeScalar)(NgCall *call, void *target, const NgWord *value, int64_t byteCount);
 };
 
 /// The one symbol that native code exports.

@@ -1,7 +1,7 @@
 //===- ArtifactFormat.h - The layout of an .ngx file ----------------------===//
 //
-// An artifact is a header, then metadata, code and weights, which ends the file. The metadata is a
-// JSON object:
+// An artifact is a header, then metadata, code, device code and weights, which ends the file. The
+// metadata is a JSON object:
 //
 //   backend      The back end that it was compiled for.
 //   engine       Absent if the code is a native shared library, else the NgEngine that runs it.
@@ -17,6 +17,11 @@
 //   properties   {key: text}, what the model says about itself.
 //   steps        [{name, kind}], one for each launch in the host program: the model's own name for
 //                the node, and what runs. A library call also has `library` and `description`.
+//   device       Only if the host program's buffers are a device's: {module, gpuArch, replayable}.
+//                `module` names the NgDevice. `replayable` says that the inputs' shapes decide all
+//                that the host program does.
+//   deviceCode   [{kernels, images}], a part of the kernels each: their names, and
+//                [{format, offset, size}] in the section of device code.
 //   sources      The files other than the model's own that were read to compile it.
 //
 //===----------------------------------------------------------------------===//
@@ -48,6 +53,7 @@ struct ArtifactHeader {
   ArtifactSection metadata;
   ArtifactSection code;
   ArtifactSection weights;
+  ArtifactSection deviceCode;
 };
 
 } // namespace ngdialect

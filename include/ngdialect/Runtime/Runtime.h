@@ -9,7 +9,7 @@
 #ifndef NGDIALECT_RUNTIME_RUNTIME_H
 #define NGDIALECT_RUNTIME_RUNTIME_H
 
-#include "ngdialect/Runtime/ABI.h"
+#include "ngdialect/Runtime/DeviceABI.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +33,17 @@ NG_API const char *ngGetLastError(void);
 
 /// The folder that holds the runtime, where it looks for modules.
 NG_API const char *ngGetModuleDirectory(void);
+
+//===----------------------------------------------------------------------===//
+// Devices
+//===----------------------------------------------------------------------===//
+
+/// Lists the devices of a back end such as `cuda` or `opencl`. The list lasts for good.
+NG_API NgStatus ngListDevices(const char *backend, const NgDeviceInfo **devices, size_t *count);
+
+/// Finds the one that `choice` names by its position in that list or by a part of its name. Null or
+/// empty text means the first GPU, or else the first device.
+NG_API NgStatus ngFindDevice(const char *backend, const char *choice, const NgDeviceInfo **device);
 
 //===----------------------------------------------------------------------===//
 // Tensors
@@ -61,6 +72,8 @@ typedef struct NgTensor {
   size_t rank;
   const int64_t *shape;
   const void *data;
+  /// Whether `data` is memory of the model's device rather than the host's.
+  bool isOnDevice;
 } NgTensor;
 
 /// The size of a dimension that each call decides.
@@ -117,6 +130,9 @@ typedef struct NgModelInfo {
   /// What the model says about itself, such as its `producer_name`, in the order of the keys.
   const NgProperty *metadata;
   size_t metadataCount;
+  /// Null unless the model runs on a device, which has that position among its back end's.
+  const NgDeviceInfo *device;
+  size_t devicePosition;
 } NgModelInfo;
 
 #define NG_MAX_THREADS 1024
@@ -127,6 +143,10 @@ typedef struct NgModelInfo {
 /// A `threadCount` of 0 means as many threads as the affinity mask and the cgroup quota allow.
 /// Models with the same count share one pool.
 NG_API NgStatus ngModelLoad(const char *path, size_t threadCount, NgModel **model);
+
+/// The same, with a choice of device as for ngFindDevice. The CPU's back ends ignore it.
+NG_API NgStatus ngModelLoadOnDevice(const char *path, size_t threadCount, const char *device,
+                                    NgModel **model);
 
 /// The model's contexts must be gone. Accepts null.
 NG_API void ngModelDestroy(NgModel *model);
@@ -193,6 +213,35 @@ NG_API NgStatus ngContextGetState(NgContext *context, size_t index, NgTensor *va
 
 /// Returns the runs of the last call in their order. There are none unless the context profiles.
 NG_API const NgStepRun *ngContextGetProfile(const NgContext *context, size_t *count);
+
+//===----------------------------------------------------------------------===//
+// Calls that stay on a device
+//===----------------------------------------------------------------------===//
+
+/// Like ngContextRun, but leaves the results on the model's device and need not wait for them. The
+/// work goes to `stream`, a CUstream, or with null to the context's own. It follows the context's
+/// earlier work, so a stream must last until the context has used another or is gone. Inputs on the
+/// host are free to change on return, and those on the device in the stream's order.
+NG_API NgStatus ngContextEnqueue(NgContext *context, void *stream);
+
+/// Returns when the context's work is done.
+NG_API NgStatus ngContextWait(NgContext *context);
+
+/// The device memory of a result. It may outlive its context and its model.
+typedef struct NgResult NgResult;
+
+/// Keeps an output of the latest ngContextEnqueue from being reused. Null if it is already taken.
+NG_API NgResult *ngContextTakeResult(NgContext *context, size_t output);
+
+/// Makes later work on `stream` wait until the result is computed.
+NG_API NgStatus ngResultShare(NgResult *result, void *stream);
+
+/// Waits for the result, and copies its first `byteCount` bytes to the host.
+NG_API NgStatus ngResultRead(NgResult *result, void *target, size_t byteCount);
+
+/// Lets later calls reuse the memory, after the work that its streams have been given so far. Any
+/// thread may call this. Accepts null.
+NG_API void ngResultRelease(NgResult *result);
 
 #ifdef __cplusplus
 } // extern "C"
