@@ -1,11 +1,15 @@
-cmake_minimum_required(VERSION 3.29)
+cmake_minimum_required(VERSION 4.4)
 project(ngdialect VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NG_RUNTIME_ONLY "Build only the runtime, which then needs neither LLVM nor oneDNN" OFF)
 option(NG_BUILD_PYTHON "Build the Python module" ON)
 option(NG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "ngdialect needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -19,7 +23,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_library(NgHeaders INTERFACE)
 target_include_directories(NgHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(NgHeaders INTERFACE
-  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>)
+  $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>
+  # libstdc++ asks for loops to be unrolled, and Clang warns where it cannot.
+  $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>>)
 target_compile_definitions(NgHeaders INTERFACE NG_VERSION="${PROJECT_VERSION}")
 
 find_package(nlohmann_json REQUIRED CONFIG)

@@ -32,7 +32,9 @@ target_link_libraries(NgStaticMLIR INTERFACE
   NgStaticLLVMSupport ${archives}
   ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a z zstd)
 
-# Parsing the upstream headers is most of a file's compile time, so it is done once.
+add_custom_target(NgGenerated)
+
+# Parsing these headers is most of a file's compile time, so it is done once.
 add_library(NgPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
 target_link_libraries(NgPrecompiled PRIVATE NgMLIRHeaders)
 target_precompile_headers(NgPrecompiled PRIVATE
@@ -42,17 +44,21 @@ target_precompile_headers(NgPrecompiled PRIVATE
   <mlir/Dialect/Affine/IR/AffineOps.h>
   <mlir/Dialect/Arith/IR/Arith.h>
   <mlir/Dialect/Func/IR/FuncOps.h>
-  <mlir/Dialect/LLVMIR/LLVMDialect.h>
+  <mlir/Dialect/GPU/IR/GPUDialect.h>
+  <mlir/Dialect/LLVMIR/NVVMDialect.h>
   <mlir/Dialect/Linalg/IR/Linalg.h>
   <mlir/Dialect/Math/IR/Math.h>
   <mlir/Dialect/MemRef/IR/MemRef.h>
+  <mlir/Dialect/NVGPU/IR/NVGPUDialect.h>
   <mlir/Dialect/SCF/IR/SCF.h>
   <mlir/Dialect/Tensor/IR/Tensor.h>
   <mlir/Dialect/Vector/IR/VectorOps.h>
   <mlir/Pass/Pass.h>
   <mlir/Pass/PassManager.h>
   <mlir/Transforms/DialectConversion.h>
-  <mlir/Transforms/GreedyPatternRewriteDriver.h>)
+  <mlir/Transforms/GreedyPatternRewriteDriver.h>
+  <ngdialect/Dialect/GraphBuilder.h>)
+add_dependencies(NgPrecompiled NgGenerated)
 # Without a timestamp in it, ccache can share the header between checkouts.
 target_compile_options(NgPrecompiled PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
@@ -61,8 +67,6 @@ target_compile_options(NgPrecompiled PRIVATE
 add_library(NgTidyScope MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/cmake/TidyScope.cpp)
 set_target_properties(NgTidyScope PROPERTIES OUTPUT_NAME tidy-scope)
 target_link_libraries(NgTidyScope PRIVATE NgMLIRHeaders)
-
-add_custom_target(NgGenerated)
 
 # ng_add_component(<name> <source>... [LINK <target>...])
 #

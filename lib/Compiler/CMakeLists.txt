@@ -5,12 +5,13 @@ ng_add_component(NgCompiler
   CPU/CpuBackend.cpp
   CPU/CpuPipeline.cpp
   CPU/NativeCode.cpp
+  GPU/GpuPipeline.cpp
   InterpreterBackend.cpp
   Optimize.cpp
   Pipelines.cpp
   Registration.cpp
   Signature.cpp
-  LINK NgDialect NgToCpu NgToGpu NgToLinalg NgTransforms)
+  LINK NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgTransforms)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
 add_library(NgCompilerLibrary SHARED

@@ -28,6 +28,15 @@ void ng::buildPreparationPipeline(OpPassManager &pm, const CompileOptions &optio
   pm.addNestedPass<func::FuncOp>(createCheckSizesPass());
 }
 
+void ng::buildPrimitivesPipeline(OpPassManager &function, const CompileOptions &options) {
+  function.addPass(createDecomposePass(
+      {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
+        HardSwishOp::getOperationName().str(), LeakyReluOp::getOperationName().str(),
+        SiluOp::getOperationName().str()}}));
+  buildCleanUpPipeline(function, options);
+  function.addPass(createChannelsLastPass());
+}
+
 void ng::buildLowerToLinalgPipeline(OpPassManager &pm) {
   pm.addNestedPass<func::FuncOp>(createUnfusePass());
   pm.addNestedPass<func::FuncOp>(createCheckSizesPass());

@@ -1,6 +1,7 @@
 //===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
 
 #include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Conversion/GpuPasses.h"
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Transforms/Passes.h"
 
@@ -42,7 +43,7 @@ static void registerBufferization(DialectRegistry &registry) {
 void ng::registerDialects(DialectRegistry &registry) {
   registry
       .insert<NgDialect, gen::GenDialect, host::HostDialect, affine::AffineDialect,
-              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
+              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect, nvgpu::NVGPUDialect, NVVM::NVVMDialect, linalg::LinalgDialect,
               LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
               tensor::TensorDialect, vector::VectorDialect>();
   func::registerInlinerExtension(registry);
@@ -76,6 +77,7 @@ struct CpuPipelineOptions final : OptimizeOptions {
 void ng::registerPassesAndPipelines() {
   registerNgTransformsPasses();
   registerNgConversionPasses();
+  registerNgGpuPasses();
   PassPipelineRegistration<OptimizeOptions>("ng-optimize",
                                             "Simplifies, sinks, raises, folds and fuses",
                                             [](OpPassManager &pm, const OptimizeOptions &flags) {

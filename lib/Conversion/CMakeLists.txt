@@ -55,4 +55,5 @@ ng_add_component(NgToCpu
   CPU/VectorPlan.cpp
   LINK NgGenerator)
 
+add_subdirectory(CUDA)
 add_subdirectory(GPU)

@@ -30,7 +30,8 @@ struct DecomposePass final : ng::impl::DecomposePassBase<DecomposePass> {
   using Base::Base;
   void runOnOperation() override {
     decomposeAll(getOperation(), [&](Operation *op) {
-      return !llvm::is_contained(keep, op->getName().getStringRef());
+      auto fusion = op->getParentOfType<FusionOp>();
+      return !(fusion && fusion.getLibrary()) && !llvm::is_contained(keep, op->getName().getStringRef());
     });
   }
 };

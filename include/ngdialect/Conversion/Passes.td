@@ -76,7 +76,9 @@ defvar Ng_GeneratorDialects = ["::mlir::ng::gen::GenDialect", "::mlir::tensor::T
 def SelectAttentionPass : Pass<"ng-select-attention", "::mlir::func::FuncOp"> {
   let summary = "Hands attention to the kernel generator";
   let description = "It takes `f32` and `f64` heads of a static size. The rest are expanded later.";
-  let options = [Option<"maxHeadSize", "max-head-size", "int64_t", "1024", "The largest head">];
+  let options = [
+    Option<"maxHeadBytes", "max-head-bytes", "int64_t", "4096", "The size of the largest head">
+  ];
   let dependentDialects = Ng_GeneratorDialects;
 }
 

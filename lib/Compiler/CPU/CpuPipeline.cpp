@@ -2,7 +2,6 @@
 
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/Passes.h"
-#include "ngdialect/Dialect/NgOps.h"
 #include "ngdialect/Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -28,13 +27,7 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
   bool generates = options.cpuKernels != "onednn", isFast = options.math == "fast";
   if (generates)
     function.addPass(createSelectAttentionPass());
-  // Activations stay whole for as long as oneDNN may take them.
-  function.addPass(createDecomposePass(
-      {{ClampOp::getOperationName().str(), GeluOp::getOperationName().str(),
-        HardSwishOp::getOperationName().str(), LeakyReluOp::getOperationName().str(),
-        SiluOp::getOperationName().str()}}));
-  buildCleanUpPipeline(function, options);
-  function.addPass(createChannelsLastPass());
+  buildPrimitivesPipeline(function, options);
   function.addPass(createPrepareContractionsPass());
   if (generates)
     function.addPass(createCpuSplitTapsPass({.cpu = options.cpu, .fastMath = isFast}));

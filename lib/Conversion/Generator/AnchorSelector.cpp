@@ -154,7 +154,7 @@ struct SelectAttentionPass final : ng::impl::SelectAttentionPassBase<SelectAtten
     getOperation().walk([&](AttentionOp op) {
       auto fits = [&](Value tensor) {
         int64_t size = getTensorType(tensor).getShape().back();
-        return ShapedType::isStatic(size) && size <= maxHeadSize;
+        return ShapedType::isStatic(size) && size * getElementType(tensor).getIntOrFloatBitWidth() / 8 <= maxHeadBytes;
       };
       if (!gen::canBecomeAnchor(op) || !fits(op.getQuery()) || !fits(op.getKey()) ||
           !fits(op.getValue()))

@@ -23,6 +23,10 @@ AffineExpr IndexExpressions::get(Value index) {
   MLIRContext *context = index.getContext();
   if (std::optional<int64_t> constant = getConstantIntValue(index))
     return getAffineConstantExpr(*constant, context);
+  if (auto sum = index.getDefiningOp<arith::AddIOp>()) {
+    AffineExpr first = get(sum.getLhs());
+    return first + get(sum.getRhs());
+  }
   auto apply = index.getDefiningOp<affine::AffineApplyOp>();
   if (!apply)
     return symbols.try_emplace(index, getAffineSymbolExpr(symbols.size(), context)).first->second;

@@ -99,11 +99,6 @@ def Gen_GridOp : Gen_Op<"grid"> {
       "$blocks `threads` $threads `cluster` $cluster `shared` $shared_bytes attr-dict";
 }
 
-def Gen_AwaitInputsOp : Gen_Op<"await_inputs"> {
-  let summary = "Waits for the kernel before this one. Until then, only weights may be read";
-  let assemblyFormat = "attr-dict";
-}
-
 def Gen_ScratchOp : Gen_Op<"scratch", [Pure]> {
   let summary = "The running thread's scratch memory, from an offset in bytes on";
   let arguments = (ins I64Attr:$offset);

@@ -1,0 +1,3 @@
+ng_add_component(NgToCuda
+  ToNVVM.cpp
+  LINK NgToGpu)

@@ -1,0 +1,97 @@
+//===- ToNVVM.cpp - Lowers kernels for NVIDIA's GPUs ----------------------===//
+//
+// Upstream's pass calls NVIDIA's libdevice, which is part of a toolkit that users need not have.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../GPU/ThreadBlock.h"
+
+#include "ngdialect/Conversion/GpuPasses.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_GPUTONVVMPASS
+#include "ngdialect/Conversion/GpuPasses.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+/// The name of the C function for `f64`, or an empty one if there is an instruction.
+static StringRef getFunctionName(Operation *op) {
+  return TypeSwitch<Operation *, StringRef>(op)
+      .Case([](arith::RemFOp) { return "fmod"; })
+      .Case([](math::PowFOp) { return "pow"; })
+      .Case<math::AcosOp, math::AsinOp, math::AtanOp, math::CosOp, math::CoshOp, math::ErfOp,
+            math::ExpOp, math::LogOp, math::SinOp, math::SinhOp, math::TanOp, math::TanhOp>(
+          [](auto op) { return op->getName().stripDialect(); })
+      .Default(StringRef());
+}
+
+static void callMathFunction(Operation *op, gpu::GPUModuleOp module) {
+  StringRef name = getFunctionName(op);
+  if (name.empty())
+    return;
+  IRRewriter rewriter(op);
+  Type type = op->getResultTypes().front();
+  LLVM::LLVMFuncOp function =
+      *LLVM::lookupOrCreateFn(rewriter, module, (name + (type.isF32() ? "f" : "")).str(),
+                              llvm::to_vector(op->getOperandTypes()), type);
+  rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, function, op->getOperands());
+}
+
+static LogicalResult lower(gpu::GPUFuncOp kernel) {
+  MLIRContext *context = kernel.getContext();
+  LowerToLLVMOptions options(context);
+  options.useBarePtrCallConv = true;
+  if (kernel->removeAttr(simt::kNarrowIndicesAttr))
+    options.overrideIndexBitwidth(32);
+  LLVMTypeConverter converter(context, options);
+  configureGpuToNVVMTypeConverter(converter);
+  converter.addConversion(
+      [&](nvgpu::DeviceAsyncTokenType) { return IntegerType::get(context, 32); });
+
+  RewritePatternSet patterns(context);
+  populateSCFToControlFlowConversionPatterns(patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  // These take precedence over the calls of libdevice among the patterns for the gpu dialect.
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  populateNVGPUToNVVMConversionPatterns(converter, patterns);
+  populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
+  ConversionTarget target(*context);
+  target.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect>();
+  target.addLegalOp<UnrealizedConversionCastOp>();
+  return applyFullConversion(kernel, target, std::move(patterns));
+}
+
+namespace {
+struct GpuToNVVMPass final : ng::impl::GpuToNVVMPassBase<GpuToNVVMPass> {
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
+      kernel.walk([&](Operation *op) { callMathFunction(op, module); });
+      if (failed(lower(kernel)))
+        return signalPassFailure();
+    }
+    SmallVector<UnrealizedConversionCastOp> casts;
+    module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+    reconcileUnrealizedCasts(casts);
+  }
+};
+} // namespace

@@ -1,0 +1,138 @@
+//===- WarpProduct.cpp - One warp's part of a matrix product --------------===//
+//
+// A tensor core multiplies numbers of 11 bits. With x = xh + xl, where xh has those bits,
+//
+//   x y = xh yh + (xl y + xh yl).
+//
+// The bracket is 2^-11 of the whole, so the 8 bits of bf16 are enough for it, and one bf16
+// instruction of twice the depth computes both of its terms. Tensor cores add by truncating, so
+// they sum only one step, and the running total is kept with ordinary additions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "WarpProduct.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::ng;
+using namespace mlir::ng::simt;
+
+constexpr int64_t kGroupCount = 8, kGroupSize = 4;
+
+WarpProduct::WarpProduct(KernelBuilder &b, Method method, int64_t rows, int64_t columns,
+                         Index firstRow, Index firstColumn)
+    : b(b), method(method), rows(rows), columns(columns), firstRow(firstRow),
+      firstColumn(firstColumn), group(b.remainder(b.divide(b.thread, kGroupSize), kGroupCount)),
+      member(b.remainder(b.thread, kGroupSize)) {}
+
+void WarpProduct::forEachRun(ValueRange sums,
+                             function_ref<void(Index, Index, ValueRange)> body) const {
+  int64_t length = method == Method::Direct ? 1 : 2;
+  for (int64_t row = 0; row < rows; row += kGroupCount)
+    for (int64_t column = 0; column < columns; column += kGroupSize * length) {
+      body(firstRow + group + row, firstColumn + member * length + column, sums.take_front(length));
+      sums = sums.drop_front(length);
+    }
+}
+
+void WarpProduct::stepDirectly(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs,
+                               Index rhsStep, Values &sums) const {
+  for (int64_t offset = 0; offset < kStepDepth; offset += kQuad) {
+    SmallVector<Values> left, right;
+    for (int64_t row = 0; row < rows; row += kGroupCount)
+      left.push_back(b.load(lhs.at(firstRow + group + row, lhsStep, offset), kQuad));
+    for (int64_t column = 0; column < columns; column += kGroupSize)
+      right.push_back(b.load(rhs.at(firstColumn + member + column, rhsStep, offset), kQuad));
+    for (int64_t k : llvm::seq(kQuad)) {
+      Value *sum = sums.begin();
+      for (const Values &x : left)
+        for (const Values &y : right) {
+          *sum = b.fma(x[k], y[k], *sum);
+          ++sum;
+        }
+    }
+  }
+}
+
+namespace {
+/// The registers that hold four neighbouring factors, for each of the two instructions.
+struct Parts {
+  Values rounded, corrections;
+};
+} // namespace
+
+static Parts split(KernelBuilder &b, ValueRange factors, bool needsCorrections, bool isLeft) {
+  Type word = b.getBuilder().getI32Type();
+  Parts parts;
+  for (Value x : factors) {
+    // Veltkamp's splitting, which runs on the units that are idle otherwise.
+    constexpr double kShift = 1 << 13;
+    Value high = b.fma(x, b.scalar(-kShift), b.fma(x, b.scalar(kShift), x));
+    parts.rounded.push_back(b.make<arith::BitcastOp>(word, high));
+    if (!needsCorrections)
+      continue;
+    Value low = b.subtract(x, high);
+    // LLVM's own conversion would bring in the type bf16.
+    parts.corrections.push_back(
+        LLVM::InlineAsmOp::create(b.getBuilder(), word,
+                                  isLeft ? ValueRange{low, high} : ValueRange{x, low},
+                                  "cvt.rn.bf16x2.f32 $0, $1, $2;", "=r,f,f",
+                                  /*has_side_effects=*/false, /*is_align_stack=*/false,
+                                  LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
+                                  /*operand_attrs=*/nullptr)
+            .getRes());
+  }
+  return parts;
+}
+
+/// Adds a whole step to the four sums of a 16x8 tile. The order along the summed axis is free, so
+/// each thread supplies the four neighbours that it has loaded.
+static void multiply(KernelBuilder &b, NVVM::MMATypes type, ValueRange upper, ValueRange lower,
+                     ValueRange right, Values &sums) {
+  auto resultType = LLVM::LLVMStructType::getLiteral(b.elementType.getContext(),
+                                                     SmallVector<Type>(4, b.elementType));
+  int64_t depth = type == NVVM::MMATypes::tf32 ? 8 : 16;
+  for (size_t k : {0, 2}) {
+    Value result = b.make<NVVM::MmaOp>(
+        resultType, ValueRange{upper[k], lower[k], upper[k + 1], lower[k + 1]}, right.slice(k, 2),
+        sums, ArrayRef<int64_t>{16, 8, depth}, std::nullopt, std::nullopt, std::array{type, type},
+        std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
+    for (auto [position, sum] : llvm::enumerate(sums))
+      sum = b.make<LLVM::ExtractValueOp>(result, int64_t(position));
+  }
+}
+
+void WarpProduct::stepOnTensorCores(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs,
+                                    Index rhsStep, Values &sums) const {
+  bool isSplit = method == Method::Split;
+  auto loadParts = [&](const SharedTile &tile, Index row, Index step, bool isLeft) {
+    return split(b, b.load(tile.at(row + group, step, member * kQuad), kQuad), isSplit, isLeft);
+  };
+  SmallVector<Parts> right;
+  for (int64_t column = 0; column < columns; column += kGroupCount)
+    right.push_back(loadParts(rhs, firstColumn + column, rhsStep, /*isLeft=*/false));
+  size_t sumsPerRow = 2 * right.size();
+  for (int64_t row = 0; row < rows; row += 2 * kGroupCount) {
+    Parts upper = loadParts(lhs, firstRow + row, lhsStep, /*isLeft=*/true);
+    Parts lower = loadParts(lhs, firstRow + row + kGroupCount, lhsStep, /*isLeft=*/true);
+    for (auto [number, column] : llvm::enumerate(right)) {
+      Value *first = &sums[row / kGroupCount * sumsPerRow + 2 * number];
+      std::array places{first, first + 1, first + sumsPerRow, first + sumsPerRow + 1};
+      Values tile = llvm::map_to_vector(places, [&](Value *sum) { return isSplit ? b.scalar(0) : *sum; });
+      if (isSplit)
+        multiply(b, NVVM::MMATypes::bf16, upper.corrections, lower.corrections, column.corrections, tile);
+      multiply(b, NVVM::MMATypes::tf32, upper.rounded, lower.rounded, column.rounded, tile);
+      for (auto [sum, part] : llvm::zip_equal(places, tile))
+        *sum = isSplit ? b.add(*sum, part) : part;
+    }
+  }
+}
+
+Values WarpProduct::step(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs, Index rhsStep,
+                         ValueRange sums) const {
+  Values next = sums;
+  method == Method::Direct ? stepDirectly(lhs, lhsStep, rhs, rhsStep, next)
+                           : stepOnTensorCores(lhs, lhsStep, rhs, rhsStep, next);
+  return next;
+}
