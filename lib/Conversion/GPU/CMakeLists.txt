@@ -3,6 +3,7 @@ ng_tablegen(Conversion/GpuPasses.td Conversion/GpuPasses.h.inc -gen-pass-decls -
 ng_add_component(NgToGpu
   Accumulations.cpp
   Attention.cpp
+  Cluster.cpp
   Depthwise.cpp
   Distribute.cpp
   Divisors.cpp

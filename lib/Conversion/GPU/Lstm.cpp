@@ -7,6 +7,7 @@
 
 #include "../Generator/AnchorSelector.h"
 #include "Anchors.h"
+#include "Cluster.h"
 
 #include "ngdialect/Conversion/GpuPasses.h"
 #include "ngdialect/Dialect/Work.h"
@@ -47,11 +48,15 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
   Indices place = b.locateBlock({batch, shape.cluster}, shape.cluster);
   Index sequence = place[0], member = b.pin(b.remainder(b.thread, shape.team.size));
   int64_t unitsPerBlock = shape.threadCount / shape.team.size, span = shape.team.size * kQuad;
-  auto [isUnit, unit] = b.clamp(b.pin(place[1] * unitsPerBlock + b.divide(b.thread, shape.team.size)),
-                                width, shape.cluster * unitsPerBlock);
-  int64_t padded = llvm::alignTo(width, span);
-  Address states = b.allocate(2 * padded);
-  auto synchronize = [&] { shape.cluster > 1 ? b.block.clusterBarrier() : b.block.barrier(); };
+  int64_t unitCount = shape.cluster * unitsPerBlock, padded = llvm::alignTo(width, span);
+  Index slot = b.pin(place[1] * unitsPerBlock + b.divide(b.thread, shape.team.size));
+  auto [isUnit, unit] = b.clamp(slot, width, unitCount);
+  // Steps take turns with two copies of the state.
+  int64_t pitch = std::max<int64_t>(padded, llvm::alignTo(unitCount, kQuad));
+  Address states = b.allocate(2 * pitch);
+  std::optional<Mailbox> mailbox;
+  if (shape.cluster > 1)
+    mailbox.emplace(b, unitCount);
 
   b.block.awaitInputs();
   std::array<Values, kGateCount> weights;
@@ -65,9 +70,9 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
     b.when(b.isLess(b.thread + start, padded), [&] {
       auto [exists, column] = b.clamp(b.thread + start, width, padded);
       b.store(b.keepIf(exists, b.read(op.getHidden(), {sequence, column}, 1)), states + b.thread + start);
-      b.store(b.scalar(0), states + padded + b.thread + start);
+      b.store(b.scalar(0), states + pitch + b.thread + start);
     });
-  synchronize();
+  mailbox ? publishToCluster(b) : b.block.barrier();
 
   auto getTime = [&](Index step) { return op.getReverse() ? steps - step - 1 : step; };
   auto readProjected = [&](Index step) {
@@ -89,7 +94,7 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
     // A step ahead, so that it arrives while this one runs.
     Values next = readProjected(step + 1), hidden, gates;
     for (int64_t start = 0; start < padded; start += span)
-      hidden.append(b.load(states + b.remainder(step, 2) * padded + member * kQuad + start, kQuad));
+      hidden.append(b.load(states + b.remainder(step, 2) * pitch + member * kQuad + start, kQuad));
     for (auto [own, projected] : llvm::zip(weights, carried)) {
       Value sum = b.scalar(0);
       for (auto [weight, element] : llvm::zip_equal(own, hidden))
@@ -103,15 +108,12 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
     Value output = b.multiply(emitted, b.make<math::TanhOp>(cell));
 
     // A cluster has no more blocks than a team has members.
-    Address target = states + b.remainder(step + 1, 2) * padded + unit;
-    b.when(b.both(isUnit, b.isBelow(member, shape.cluster, shape.team.size)), [&] {
-      if (shape.cluster == 1)
-        return b.store(output, target);
-      LLVM::StoreOp::create(b.getBuilder(), output,
-                            b.block.mapToBlock(target.buffer, b.getValue(target.index), b.getValue(member)));
-    });
-    synchronize();
+    Address target = states + b.remainder(step + 1, 2) * pitch + slot;
+    Value sent = b.keepIf(isUnit, output).front();
+    b.when(b.isBelow(member, shape.cluster, shape.team.size),
+           [&] { mailbox ? mailbox->send(step, sent, target, member) : b.store(sent, target); });
     write(getTime(step), output);
+    mailbox ? mailbox->receive(step) : b.block.barrier();
     next.append({output, cell});
     return next;
   });

@@ -7,12 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Anchors.h"
+#include "Cluster.h"
 #include "Factor.h"
 #include "ProductTile.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -196,15 +196,7 @@ Values ProductKernel::gather(Address sums) {
   Values total;
   for (int64_t part : llvm::seq(tile.cluster * tile.slices)) {
     Address address = sums + part % tile.slices * tile.rows * tile.getSumPitch(method);
-    Values elements;
-    if (tile.cluster == 1) {
-      elements = b.load(address, kQuad);
-    } else {
-      Value remote = b.block.mapToBlock(address.buffer, b.getValue(address.index), b.getValue(part / tile.slices));
-      Value whole = b.make<LLVM::LoadOp>(VectorType::get(kQuad, b.elementType), remote, kWidestAccess);
-      for (int64_t lane : llvm::seq(kQuad))
-        elements.push_back(b.make<vector::ExtractOp>(whole, lane));
-    }
+    Values elements = tile.cluster == 1 ? b.load(address, kQuad) : loadQuadFromBlock(b, address, part / tile.slices);
     for (auto [element, earlier] : llvm::zip(elements, total))
       element = b.add(earlier, element);
     total = elements;
@@ -288,11 +280,11 @@ void ProductKernel::emit() {
   warp.forEachRun(sums, [&](Index row, Index column, ValueRange run) {
     b.store(run, gathered + (place[0] * tile.rows + row) * pitch + column);
   });
-  tile.cluster > 1 ? b.block.clusterBarrier() : b.block.barrier();
+  tile.cluster > 1 ? publishToCluster(b) : b.block.barrier();
   writeResults(gathered);
   // A block's shared memory ends with it.
   if (tile.cluster > 1)
-    b.block.clusterBarrier();
+    awaitCluster(b);
 }
 
 void simt::emitKernel(const KernelSite &site, gen::ContractionOp op) {

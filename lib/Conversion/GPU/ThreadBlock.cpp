@@ -53,24 +53,6 @@ void ThreadBlock::releaseAll() {
 
 void ThreadBlock::barrier() { gpu::BarrierOp::create(b); }
 
-void ThreadBlock::clusterBarrier() {
-  NVVM::ClusterArriveOp::create(b, b.getUnitAttr());
-  NVVM::ClusterWaitOp::create(b, b.getUnitAttr());
-}
-
-Value ThreadBlock::mapToBlock(Value buffer, Value index, Value rank) {
-  auto toInteger = [&](Value value) { return b.make<arith::IndexCastOp>(b.getI32Type(), value); };
-  auto getPointerType = [&](NVVM::NVVMMemorySpace space) {
-    return LLVM::LLVMPointerType::get(b.getContext(), unsigned(space));
-  };
-  Value start =
-      b.make<LLVM::IntToPtrOp>(getPointerType(NVVM::NVVMMemorySpace::Shared),
-                               toInteger(b.make<memref::ExtractAlignedPointerAsIndexOp>(buffer)));
-  Value remote = b.make<NVVM::MapaOp>(getPointerType(NVVM::NVVMMemorySpace::SharedCluster), start,
-                                      toInteger(rank));
-  return b.make<LLVM::GEPOp>(remote.getType(), getElementType(buffer), remote, toInteger(index));
-}
-
 Value ThreadBlock::shuffle(Value value, int32_t distance) {
   Type type = value.getType(), word = b.getI32Type();
   Type bits = b.getIntegerType(type.getIntOrFloatBitWidth());

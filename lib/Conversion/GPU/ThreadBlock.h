@@ -38,10 +38,6 @@ public:
   /// Lets later allocations take the place of all earlier ones.
   void releaseAll();
   void barrier();
-  /// A barrier for all blocks of the cluster.
-  void clusterBarrier();
-  /// The address of an element of shared memory in the cluster's block number `rank`.
-  Value mapToBlock(Value buffer, Value index, Value rank);
 
   /// Gives each member of a team the combination of their values.
   Value reduce(Value value, Team team, function_ref<Value(Value, Value)> combine);

@@ -12,6 +12,8 @@
 
 #include "WarpProduct.h"
 
+#include "Cluster.h"
+
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace mlir;
@@ -74,14 +76,8 @@ static Parts split(KernelBuilder &b, ValueRange factors, bool needsCorrections, 
       continue;
     Value low = b.subtract(x, high);
     // LLVM's own conversion would bring in the type bf16.
-    parts.corrections.push_back(
-        LLVM::InlineAsmOp::create(b.getBuilder(), word,
-                                  isLeft ? ValueRange{low, high} : ValueRange{x, low},
-                                  "cvt.rn.bf16x2.f32 $0, $1, $2;", "=r,f,f",
-                                  /*has_side_effects=*/false, /*is_align_stack=*/false,
-                                  LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
-                                  /*operand_attrs=*/nullptr)
-            .getRes());
+    parts.corrections.push_back(emitPtx(b, "cvt.rn.bf16x2.f32 $0, $1, $2;", "=r,f,f",
+                                        isLeft ? ValueRange{low, high} : ValueRange{x, low}, word));
   }
   return parts;
 }
