@@ -56,8 +56,14 @@ static LogicalResult lower(gpu::GPUFuncOp kernel) {
   MLIRContext *context = kernel.getContext();
   LowerToLLVMOptions options(context);
   options.useBarePtrCallConv = true;
-  if (kernel->removeAttr(simt::kNarrowIndicesAttr))
+  if (kernel->removeAttr(simt::kNarrowIndicesAttr)) {
     options.overrideIndexBitwidth(32);
+    // A constant term can then become the offset of a load or a store.
+    kernel.walk([](arith::AddIOp op) {
+      if (op.getType().isIndex())
+        op.setOverflowFlags(arith::IntegerOverflowFlags::nsw);
+    });
+  }
   LLVMTypeConverter converter(context, options);
   configureGpuToNVVMTypeConverter(converter);
   converter.addConversion(

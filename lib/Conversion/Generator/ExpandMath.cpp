@@ -103,6 +103,7 @@ static void expandSigmoid(arith::DivFOp op) {
   Value even = b.polynomial(b.make<arith::MulFOp>(r, r), kEven);
   Value plus = b.make<arith::AddFOp>(even, r), minus = b.make<arith::SubFOp>(even, r);
   op->setOperands({plus, b.make<math::FmaOp>(scale, minus, plus)});
+  op.setFastmath(arith::FastMathFlags::afn);
 }
 
 static void expandExp(math::ExpOp op) {
@@ -197,6 +198,8 @@ static void scaleSubnormals(math::LogOp op) {
 namespace {
 struct ExpandMathPass final : ng::impl::ExpandMathPassBase<ExpandMathPass> {
   void runOnOperation() override {
+    DenseSet<Operation *> ownDivisions;
+    getOperation().walk([&](arith::DivFOp op) { ownDivisions.insert(op); });
     getOperation().walk(expandErf);
     getOperation().walk(expandSigmoid);
     getOperation().walk(expandExp);
@@ -209,6 +212,11 @@ struct ExpandMathPass final : ng::impl::ExpandMathPassBase<ExpandMathPass> {
                                 name);
     });
     walkAndApplyPatterns(getOperation(), std::move(patterns));
+    // A GPU's exact division branches, for operands that an approximation never has.
+    getOperation().walk([&](arith::DivFOp op) {
+      if (!ownDivisions.contains(op))
+        op.setFastmath(arith::FastMathFlags::afn);
+    });
   }
 };
 } // namespace
