@@ -41,9 +41,9 @@ def bert(length: int, shape: dict[str, int], batch: int = 1) -> Network:
     return pretrained.keep_first_output(module, make_tokens(batch, length))
 
 
-def lstm() -> Network:
+def lstm(batch: int = 1) -> Network:
     module = torch.nn.LSTM(input_size=256, hidden_size=256, num_layers=2)
-    return pretrained.keep_first_output(module, {"input": torch.randn(100, 1, 256)})
+    return pretrained.keep_first_output(module, {"input": torch.randn(100, batch, 256)})
 
 
 def mlp(batch: int) -> Network:
@@ -72,6 +72,11 @@ BUILDERS: dict[str, Callable[..., Network]] = {
 }
 
 
+def build(kind: str, *parameters: Any) -> Network:
+    torch.manual_seed(0)
+    return BUILDERS[kind](*parameters)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -83,9 +88,7 @@ def main() -> None:
         path = arguments.folder / f"{name}.onnx"
         if not path.exists():
             print(f"exporting {path}", file=sys.stderr)
-            torch.manual_seed(0)
-            kind, *parameters = EVERYTHING[name]
-            export(BUILDERS[kind](*parameters), path, dynamo=name.endswith(DYNAMO))
+            export(build(*EVERYTHING[name]), path, dynamo=name.endswith(DYNAMO))
 
 
 if __name__ == "__main__":

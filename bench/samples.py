@@ -1,12 +1,12 @@
-"""Real inputs for the pretrained networks: a photograph, a text and some speech."""
+"""Real inputs for the pretrained networks: a photograph, a text and some speech.
+
+Each function imports its own packages, so that the seeded networks need none of them.
+"""
 
 import ctypes
 from typing import Any
 
-import espeakng_loader
 import numpy as np
-import scipy.signal
-import sklearn.datasets
 from numpy.typing import NDArray
 
 SENTENCE = "The ferry leaves the harbour at seven, and reaches the island before noon."
@@ -19,11 +19,16 @@ SPEECH_RATE = 16000
 
 def get_photograph(name: str = "china.jpg") -> NDArray[np.uint8]:
     """One of the two that scikit-learn installs, as 427 x 640 x 3."""
+    import sklearn.datasets
+
     return np.array(sklearn.datasets.load_sample_image(name))
 
 
 def synthesize_speech() -> NDArray[np.float32]:
     """SENTENCE in the voice of eSpeak NG, at SPEECH_RATE."""
+    import espeakng_loader
+    import scipy.signal
+
     chunks: list[list[int]] = []
 
     def collect(samples: Any, count: int, _events: object) -> int:

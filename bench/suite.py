@@ -22,6 +22,8 @@ SEEDED: dict[str, tuple[Any, ...]] = {
     "mlp-1": ("mlp", 1),
     "mlp-64": ("mlp", 64),
 }
+# The same for a GPU. Each recipe takes the batch size as one more argument.
+BATCHED = {name: SEEDED[name] for name in SEEDED if not name.startswith("mlp")} | {"mlp": ("mlp",)}
 MINILM_NAME, WHISPER_NAME = "sentence-transformers/all-MiniLM-L6-v2", "openai/whisper-tiny"
 NETWORKS = SEEDED | {
     "pretrained-resnet50": ("classifier", "microsoft/resnet-50"),

@@ -28,6 +28,8 @@ struct Flags {
                             cl::value_desc("N"), category};
   cl::opt<bool> bench{"bench", cl::desc("Time the call"), category};
   cl::opt<bool> profile{"profile", cl::desc("Time each step"), category};
+  cl::opt<double> seconds{"seconds", cl::desc("How long to time or profile (default: 1)"),
+                          cl::init(1), category};
   cl::opt<std::string> trace{"trace", cl::desc("Profile, and write one call as a Chrome trace"),
                              cl::value_desc("FILE.json"), category};
   cl::opt<bool> check{
@@ -109,10 +111,11 @@ static Error run(const Flags &flags, const ModelSource &source, Report &report) 
                                              flags.getTolerance(), report))
       return error;
   if (flags.bench)
-    if (Error error = benchmark(*context, report))
+    if (Error error = benchmark(*context, flags.seconds, report))
       return error;
-  return flags.profile || !flags.trace.empty() ? profile(*model, *inputs, flags.trace, report)
-                                               : Error::success();
+  if (flags.profile || !flags.trace.empty())
+    return profile(*model, *inputs, flags.seconds, flags.trace, report);
+  return Error::success();
 }
 
 int main(int argc, char **argv) {

@@ -11,17 +11,15 @@
 using namespace llvm;
 using namespace ngdialect;
 
-constexpr double kMeasuredSeconds = 1;
 constexpr size_t kMinCallCount = 5;
 constexpr size_t kMaxCallCount = 200000;
 
 /// Returns the seconds that each call took, in ascending order.
 static Expected<std::vector<double>>
-timeCalls(Context &context, function_ref<void()> afterEach = [] {}) {
+timeCalls(Context &context, double duration, function_ref<void()> afterEach = [] {}) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
-  for (double total = 0;
-       times.size() < (total < kMeasuredSeconds ? kMaxCallCount : kMinCallCount);) {
+  for (double total = 0; times.size() < (total < duration ? kMaxCallCount : kMinCallCount);) {
     Clock::time_point start = Clock::now();
     if (Error error = context.run())
       return error;
@@ -38,8 +36,8 @@ static std::string formatSeconds(double seconds) {
   return formatv("{0:f2} ms", seconds * 1e3);
 }
 
-Error ngdialect::benchmark(Context &context, Report &report) {
-  Expected<std::vector<double>> times = timeCalls(context);
+Error ngdialect::benchmark(Context &context, double duration, Report &report) {
+  Expected<std::vector<double>> times = timeCalls(context, duration);
   if (!times)
     return times.takeError();
   size_t count = times->size();
@@ -80,15 +78,15 @@ static Error writeTrace(StringRef path, ArrayRef<NgStepRun> runs, ArrayRef<NgSte
   });
 }
 
-Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, StringRef tracePath,
-                         Report &report) {
+Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, double duration,
+                         StringRef tracePath, Report &report) {
   // The first call pays for page faults and for preparing library steps.
   Expected<Context> context = runOnInputs(model, inputs, {.profile = true});
   if (!context)
     return context.takeError();
   auto steps =
       to_vector(map_range(model.getSteps(), [](NgStepInfo step) { return StepTime{step}; }));
-  Expected<std::vector<double>> times = timeCalls(*context, [&] {
+  Expected<std::vector<double>> times = timeCalls(*context, duration, [&] {
     for (StepTime &step : steps)
       step.seconds.push_back(0);
     for (const NgStepRun &run : context->getProfile())

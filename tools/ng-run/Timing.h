@@ -9,13 +9,13 @@
 
 namespace ngdialect {
 
-/// Repeats the context's call for up to a second, and reports how long one takes.
-llvm::Error benchmark(Context &context, Report &report);
+/// Repeats the context's call for up to `duration` seconds, and reports how long one takes.
+llvm::Error benchmark(Context &context, double duration, Report &report);
 
-/// Repeats a call for up to a second, and reports the steps from the slowest to the fastest.
+/// Repeats a call for up to `duration` seconds, and reports the steps, the slowest first.
 /// The last call is also written as a trace, unless `tracePath` is empty.
-llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, llvm::StringRef tracePath,
-                    Report &report);
+llvm::Error profile(const Model &model, llvm::ArrayRef<Tensor> inputs, double duration,
+                    llvm::StringRef tracePath, Report &report);
 
 } // namespace ngdialect
 
