@@ -11,7 +11,7 @@ ng_add_component(NgCompiler
   Pipelines.cpp
   Registration.cpp
   Signature.cpp
-  LINK NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgTransforms)
+  LINK NgCudaLibraries NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgTransforms)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
 add_library(NgCompilerLibrary SHARED

@@ -1,6 +1,7 @@
 //===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
 
 #include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Conversion/CudaLibraryPasses.h"
 #include "ngdialect/Conversion/GpuPasses.h"
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Transforms/Passes.h"
@@ -78,6 +79,7 @@ void ng::registerPassesAndPipelines() {
   registerNgTransformsPasses();
   registerNgConversionPasses();
   registerNgGpuPasses();
+  registerNgCudaLibraryPasses();
   PassPipelineRegistration<OptimizeOptions>("ng-optimize",
                                             "Simplifies, sinks, raises, folds and fuses",
                                             [](OpPassManager &pm, const OptimizeOptions &flags) {

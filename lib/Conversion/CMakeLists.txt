@@ -32,6 +32,10 @@ ng_add_component(NgGenerator
   Generator/PrepareContractions.cpp
   LINK NgDialect NgGenDialect NgToHost)
 
+ng_add_component(NgLibraryCalls
+  Library/CallBuilder.cpp
+  LINK NgToHost)
+
 ng_add_component(NgToCpu
   CPU/CpuTarget.cpp
   CPU/EmitLoops.cpp
@@ -53,7 +57,17 @@ ng_add_component(NgToCpu
   CPU/Tile.cpp
   CPU/Vectorize.cpp
   CPU/VectorPlan.cpp
-  LINK NgGenerator)
+  LINK NgGenerator NgLibraryCalls)
 
 add_subdirectory(CUDA)
 add_subdirectory(GPU)
+
+ng_tablegen(Conversion/CudaLibraryPasses.td Conversion/CudaLibraryPasses.h.inc
+  -gen-pass-decls -name=NgCudaLibrary)
+
+ng_add_component(NgCudaLibraries
+  CUDA/CublasLibrary.cpp
+  CUDA/CudnnLibrary.cpp
+  CUDA/Libraries.cpp
+  CUDA/LibraryCallBuilder.cpp
+  LINK NgLibraryCalls)

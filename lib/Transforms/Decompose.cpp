@@ -1,6 +1,7 @@
 //===- Decompose.cpp - Expands composite ops ------------------------------===//
 
 #include "ngdialect/Dialect/GraphBuilder.h"
+#include "ngdialect/Transforms/LibraryCalls.h"
 #include "ngdialect/Transforms/Passes.h"
 
 namespace mlir::ng {
@@ -30,8 +31,7 @@ struct DecomposePass final : ng::impl::DecomposePassBase<DecomposePass> {
   using Base::Base;
   void runOnOperation() override {
     decomposeAll(getOperation(), [&](Operation *op) {
-      auto fusion = op->getParentOfType<FusionOp>();
-      return !(fusion && fusion.getLibrary()) && !llvm::is_contained(keep, op->getName().getStringRef());
+      return !llvm::is_contained(keep, op->getName().getStringRef()) && !isInLibraryCall(op);
     });
   }
 };

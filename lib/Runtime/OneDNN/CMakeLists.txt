@@ -1,6 +1,7 @@
 find_package(dnnl REQUIRED CONFIG)
 
 add_library(NgOneDnnModule MODULE
+  ../StepOperand.cpp
   ../SystemLinux.cpp
   Description.cpp
   Library.cpp

@@ -6,6 +6,7 @@
 
 #include <map>
 
+using namespace ngdialect;
 using namespace ngdialect::onednn;
 using dnnl::algorithm;
 using dnnl::memory;
@@ -26,35 +27,10 @@ static algorithm findAlgorithm(const std::string &name) {
   return algorithms.at(name);
 }
 
-memory::desc Operand::getLayout(Words words) const {
-  std::vector<int64_t> sizes = shape, steps(shape.size());
-  for (size_t next = word; int64_t &size : sizes)
-    if (size < 0)
-      size = words[++next];
-  int64_t elementCount = 1;
-  for (size_t axis = sizes.size(); axis-- > 0;) {
-    steps[axis] = elementCount;
-    elementCount *= std::max<int64_t>(sizes[axis], 1);
-  }
-
-  memory::dims extents(dimensions.size(), 1), strides(dimensions.size());
-  for (size_t dimension = 0; dimension < dimensions.size(); ++dimension) {
-    for (size_t axis : dimensions[dimension]) {
-      extents[dimension] *= sizes[axis];
-      strides[dimension] = steps[axis];
-    }
-    if (dimensions[dimension].empty())
-      strides[dimension] = elementCount;
-  }
-  return {extents, memory::data_type::f32, strides};
-}
-
 size_t Description::addOperand(int role, const json &operand) {
-  const Operand &added = operands.emplace_back(
-      Operand{role, operand.at("word"), operand.at("shape"), operand.at("dimensions")});
-  for (size_t next = added.word; int64_t size : added.shape)
-    if (size < 0)
-      sizeWords.push_back(++next);
+  operands.push_back({StepOperand(operand), role});
+  for (size_t word : operands.back().getSizeWords())
+    sizeWords.push_back(word);
   return operands.size() - 1;
 }
 
@@ -91,19 +67,15 @@ Description::Description(const json &description) {
 }
 
 memory::desc Description::getLayout(const Operand &operand, Words words) const {
-  memory::desc layout = operand.getLayout(words);
-  if (!convolution)
-    return layout;
-  memory::dims extents = layout.get_dims(), strides = layout.get_strides();
-  if (operand.role == DNNL_ARG_BIAS)
+  auto [extents, strides] = operand.getLayout(words);
+  if (convolution && operand.role == DNNL_ARG_BIAS)
     return {{extents[1]}, memory::data_type::f32, memory::format_tag::a};
-  if (operand.role == DNNL_ARG_WEIGHTS && convolution->groups > 1) {
+  if (convolution && operand.role == DNNL_ARG_WEIGHTS && convolution->groups > 1) {
     extents[0] /= convolution->groups;
     strides.insert(strides.begin(), strides[0] * extents[0]);
     extents.insert(extents.begin(), convolution->groups);
-    return {extents, memory::data_type::f32, strides};
   }
-  return layout;
+  return {extents, memory::data_type::f32, strides};
 }
 
 dnnl::primitive_desc Description::choosePrimitive(const dnnl::engine &engine, Words words) const {

@@ -10,16 +10,14 @@
 //   groups, strides, dilations, padBelow, padAbove
 //                             For a convolution.
 //
-// An operand is {word, shape, dimensions}. `word` is the position of its address among the step's
-// arguments. `shape` is that of its buffer, and each -1 there is given by the next word.
-// `dimensions` has a list for each of oneDNN's dimensions: the adjacent axes that it merges.
+// StepOperand.h has the format of an operand.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef NGDIALECT_LIB_RUNTIME_ONEDNN_DESCRIPTION_H
 #define NGDIALECT_LIB_RUNTIME_ONEDNN_DESCRIPTION_H
 
-#include "ngdialect/Runtime/ABI.h"
+#include "../StepOperand.h"
 
 #include <nlohmann/json_fwd.hpp>
 #include <oneapi/dnnl/dnnl.hpp>
@@ -30,17 +28,9 @@
 
 namespace ngdialect::onednn {
 
-/// A step's arguments.
-using Words = std::span<const NgWord>;
-
-struct Operand {
-  dnnl::memory::desc getLayout(Words words) const;
-
+struct Operand : StepOperand {
   /// oneDNN's number for its role, such as DNNL_ARG_SRC.
   int role;
-  size_t word;
-  std::vector<int64_t> shape;
-  std::vector<std::vector<size_t>> dimensions;
 };
 
 class Description {

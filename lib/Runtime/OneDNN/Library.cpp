@@ -149,10 +149,10 @@ dnnl::memory Kernel::bindWeights(Plan &plan, const Operand &operand,
 
 Kernel::Kernel(Plan &plan, const Description &step, Words words, dnnl::stream &stream)
     : step(step), engine(plan.engine), sizes(words.begin(), words.end()) {
-  if (step.getOperands()[2].getLayout(words).get_size() == 0)
+  if (step.getOperands()[2].getLayout(words).countElements() == 0)
     return;
   // oneDNN does nothing for an empty sum, where bias and post-ops still apply. So add one zero.
-  bool hasNoTerms = step.getOperands()[0].getLayout(words).get_size() == 0;
+  bool hasNoTerms = step.getOperands()[0].getLayout(words).countElements() == 0;
   std::vector<NgWord> nonEmpty = sizes;
   if (hasNoTerms) {
     std::ranges::replace(nonEmpty, 0, 1);

@@ -1,6 +1,6 @@
 //===- FuseLibraryCalls.cpp - Groups ops for a library --------------------===//
 
-#include "ngdialect/Transforms/Fusion.h"
+#include "ngdialect/Transforms/LibraryCalls.h"
 
 #include "ngdialect/Transforms/Patterns.h"
 
@@ -11,10 +11,18 @@ namespace {
 /// A group that the library is known to take.
 class LibraryGroup {
 public:
-  LibraryGroup(const KernelLibrary &library, Operation *anchor) : library(library), ops{anchor} {}
+  LibraryGroup(const KernelLibrary &library, ArrayRef<Operation *> seed)
+      : library(library), ops(seed) {}
 
-  ArrayRef<Operation *> getOps() const { return ops; }
+  /// Grows the group as far as it goes, and wraps it in a fusion.
+  void fuse(DenseSet<Operation *> &erased) {
+    takeTransposedOperands();
+    while (takeUser()) {
+    }
+    createFusion(ops, {}, erased).setLibrary(library.getName());
+  }
 
+private:
   void takeTransposedOperands() {
     for (Value operand : ops.back()->getOperands())
       if (auto transpose = operand.getDefiningOp<TransposeOp>())
@@ -43,7 +51,6 @@ public:
     return false;
   }
 
-private:
   bool tryToAdd(ArrayRef<Operation *> producers, Operation *user) {
     SetVector<Operation *> grown(llvm::from_range, producers);
     grown.insert_range(ops);
@@ -67,13 +74,12 @@ void ng::fuseLibraryCalls(Operation *root, const KernelLibrary &library) {
       anchors.push_back(op);
   });
   DenseSet<Operation *> erased;
-  for (Operation *anchor : anchors) {
-    if (erased.contains(anchor))
-      continue;
-    LibraryGroup group(library, anchor);
-    group.takeTransposedOperands();
-    while (group.takeUser()) {
-    }
-    createFusion(group.getOps(), {}, erased).setLibrary(library.getName());
-  }
+  for (Operation *anchor : anchors)
+    if (!erased.contains(anchor))
+      LibraryGroup(library, anchor).fuse(erased);
+}
+
+void ng::fuseLibraryCall(ArrayRef<Operation *> seed, const KernelLibrary &library) {
+  DenseSet<Operation *> erased;
+  LibraryGroup(library, seed).fuse(erased);
 }

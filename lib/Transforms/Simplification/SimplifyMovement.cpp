@@ -2,6 +2,7 @@
 
 #include "../Sinking/Permutation.h"
 
+#include "ngdialect/Transforms/LibraryCalls.h"
 #include "ngdialect/Transforms/Passes.h"
 #include "ngdialect/Transforms/Patterns.h"
 
@@ -17,7 +18,7 @@ using namespace mlir::ng;
 
 static LogicalResult reshapeInsteadOfTranspose(TransposeOp op, PatternRewriter &rewriter) {
   Value input = op.getInput();
-  if (movesElements(getTensorType(input).getShape(), op.getPermutation()))
+  if (movesElements(getTensorType(input).getShape(), op.getPermutation()) || isInLibraryCall(op))
     return failure();
   GraphBuilder b(op.getLoc(), rewriter);
   return replaceWithCast(

@@ -2,6 +2,8 @@
 
 #include "Permutation.h"
 
+#include "ngdialect/Transforms/LibraryCalls.h"
+
 #include "ngdialect/Transforms/Patterns.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -59,7 +61,7 @@ Value ng::reorder(GraphBuilder &builder, Value tensor, ArrayRef<int64_t> order) 
 SmallVector<Operation *> ng::getPermutationCandidates(Operation *root) {
   SmallVector<Operation *> ops;
   root->walk([&](ShapeRulesOpInterface op) {
-    if (!isa<IotaOp, TransposeOp>(*op) && hasKnownRanks(op))
+    if (!isa<IotaOp, TransposeOp>(*op) && hasKnownRanks(op) && !isInLibraryCall(op))
       ops.push_back(op);
   });
   return ops;
