@@ -4,7 +4,9 @@ ng_add_component(NgCompiler
   Compile.cpp
   CPU/CpuBackend.cpp
   CPU/CpuPipeline.cpp
+  CPU/HostProgram.cpp
   CPU/NativeCode.cpp
+  GPU/DeviceBackend.cpp
   GPU/GpuPipeline.cpp
   InterpreterBackend.cpp
   Optimize.cpp

@@ -52,6 +52,10 @@ def HostToLLVMPass : Pass<"ng-host-to-llvm", "::mlir::ModuleOp"> {
     `NgHostProgram` of Runtime/ABI.h, and the kernels move up beside it. The layout of the weights
     and the list of steps are left in the module's attributes. `arith`, `cf` and `func` ops remain.
   }];
+  let options = [
+    Option<"onDevice", "on-device", "bool", "false",
+           "Buffers are a device's, so the runtime does the copies, loads and stores">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"
   ];

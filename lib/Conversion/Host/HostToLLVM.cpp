@@ -22,8 +22,8 @@ namespace json = llvm::json;
 namespace {
 class HostLowering {
 public:
-  HostLowering(ModuleOp module, func::FuncOp program)
-      : b(program.getLoc(), program), module(module), program(program) {}
+  HostLowering(ModuleOp module, func::FuncOp program, bool onDevice)
+      : b(program.getLoc(), program), module(module), program(program), onDevice(onDevice) {}
 
   void run();
 
@@ -52,11 +52,19 @@ private:
   void continueIf(Value condition, Block *otherwise);
   Value getBuffer(size_t member, ValueRange arguments);
   Value getKernelAddress(SymbolRefAttr name);
+  /// Calls a function of the NgCall that returns whether it succeeded.
+  void callOrExit(size_t member, ValueRange arguments) {
+    continueIf(callRuntime(member, b.getI1Type(), arguments), exit);
+  }
   void lowerCheck(CheckSizeOp op);
+  void lowerCopy(host::CopyOp op);
+  Value lowerLoad(host::LoadOp op);
+  void lowerStore(host::StoreOp op);
 
   GraphBuilder b;
   ModuleOp module;
   func::FuncOp program;
+  bool onDevice;
   Type pointer = b.getType<LLVM::LLVMPointerType>();
   Value call, words;
   Block *exit = nullptr;
@@ -168,6 +176,36 @@ void HostLowering::lowerCheck(CheckSizeOp op) {
   cf::BranchOp::create(b, exit);
 }
 
+void HostLowering::lowerCopy(host::CopyOp op) {
+  Value source = op->getOperand(0), target = op->getOperand(1), size = toWord(op.getSize());
+  if (onDevice)
+    return callOrExit(offsetof(NgCall, copy), {target, source, size});
+  // Only a state's input can also be an output, and then its size is dynamic.
+  if (!getConstantIntValue(op.getSize())) {
+    Value isSame = b.make<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, source, target);
+    size = b.make<LLVM::SelectOp>(isSame, constant(0), size);
+  }
+  LLVM::MemcpyOp::create(b, target, source, size, /*isVolatile=*/false);
+}
+
+Value HostLowering::lowerLoad(host::LoadOp op) {
+  Value source = op->getOperand(0);
+  if (!onDevice)
+    return b.make<LLVM::LoadOp>(op.getType(), source);
+  callOrExit(offsetof(NgCall, readScalar),
+             {words, source, constant(getElementByteCount(op.getType()))});
+  b.setInsertionPoint(op);
+  return b.make<LLVM::LoadOp>(op.getType(), words);
+}
+
+void HostLowering::lowerStore(host::StoreOp op) {
+  Value value = op.getValue(), target = op->getOperand(1);
+  LLVM::StoreOp::create(b, value, onDevice ? words : target);
+  if (onDevice)
+    callOrExit(offsetof(NgCall, writeScalar),
+               {target, words, constant(getElementByteCount(value.getType()))});
+}
+
 void HostLowering::lower(Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
@@ -198,27 +236,17 @@ void HostLowering::lower(Operation *op) {
                            {constant(op.getBlock()), toWord(op.getSize()), toWord(op.getKept())});
       })
       .Case([&](host::ViewOp op) { result = addBytes(op->getOperand(0), toWord(op.getOffset())); })
-      .Case([&](host::CopyOp op) {
-        Value source = op->getOperand(0), target = op->getOperand(1), size = toWord(op.getSize());
-        // Only a state's input can also be an output, and then its size is dynamic.
-        if (!getConstantIntValue(op.getSize())) {
-          Value isSame = b.make<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, source, target);
-          size = b.make<LLVM::SelectOp>(isSame, constant(0), size);
-        }
-        LLVM::MemcpyOp::create(b, target, source, size, /*isVolatile=*/false);
-      })
-      .Case(
-          [&](host::LoadOp op) { result = b.make<LLVM::LoadOp>(op.getType(), op->getOperand(0)); })
-      .Case([&](host::StoreOp op) { LLVM::StoreOp::create(b, op.getValue(), op->getOperand(1)); })
+      .Case([&](host::CopyOp op) { lowerCopy(op); })
+      .Case([&](host::LoadOp op) { result = lowerLoad(op); })
+      .Case([&](host::StoreOp op) { lowerStore(op); })
       .Case([&](host::LaunchOp op) {
         Value kernel = getKernelAddress(op.getKernel());
         callRuntime(offsetof(NgCall, launch), nullptr,
                     {constant(stepNumbers.at(op)), kernel, storeWords(op.getWords())});
       })
       .Case([&](host::LibraryCallOp op) {
-        continueIf(callRuntime(offsetof(NgCall, callLibrary), b.getI1Type(),
-                               {constant(stepNumbers.at(op)), storeWords(op.getWords())}),
-                   exit);
+        callOrExit(offsetof(NgCall, callLibrary),
+                   {constant(stepNumbers.at(op)), storeWords(op.getWords())});
       })
       .Case([&](CallIndexOp) { result = load(i64, call, offsetof(NgCall, index)); })
       .Case([&](CheckSizeOp op) { lowerCheck(op); });
@@ -259,6 +287,7 @@ void HostLowering::run() {
 
 namespace {
 struct HostToLLVMPass final : ng::impl::HostToLLVMPassBase<HostToLLVMPass> {
+  using Base::Base;
   void runOnOperation() override {
     FailureOr<func::FuncOp> program = getEntryFunction(getOperation());
     if (failed(program))
@@ -270,7 +299,7 @@ struct HostToLLVMPass final : ng::impl::HostToLLVMPassBase<HostToLLVMPass> {
     });
     if (unready.wasInterrupted())
       return signalPassFailure();
-    HostLowering(getOperation(), *program).run();
+    HostLowering(getOperation(), *program, onDevice).run();
   }
 };
 } // namespace
