@@ -70,7 +70,8 @@ static std::string readModuleName(const json &value) {
 
 class Artifact::MetadataReader {
 public:
-  explicit MetadataReader(Artifact &artifact) : artifact(artifact) {}
+  MetadataReader(Artifact &artifact, std::span<const char> deviceCode)
+      : artifact(artifact), deviceCode(deviceCode) {}
 
   void read(const json &metadata) {
     artifact.backend = keep(metadata.at("backend"));
@@ -87,6 +88,8 @@ public:
     if (metadata.contains("properties"))
       for (const auto &[key, value] : metadata["properties"].get_ref<const json::object_t &>())
         artifact.properties.push_back({keep(key), keep(value)});
+    if (metadata.contains("device"))
+      readDevice(metadata);
     if (metadata.contains("steps"))
       readSteps(getArray(metadata, "steps"));
     if (metadata.contains("sources"))
@@ -137,11 +140,53 @@ private:
     }
   }
 
+  void readDevice(const json &metadata) {
+    DeviceCode &device = artifact.device.emplace();
+    device.module = readModuleName(metadata["device"].at("module"));
+    device.isReplayable = metadata["device"].at("replayable");
+    if (!metadata.contains("deviceCode"))
+      return;
+    for (const json &part : getArray(metadata, "deviceCode")) {
+      int64_t number = device.partCount++;
+      for (const json &kernel : getArray(part, "kernels"))
+        kernelParts[kernel] = number;
+      for (const json &image : getArray(part, "images")) {
+        size_t size = image.at("size");
+        std::span<const char> bytes =
+            getSection(deviceCode, {image.at("offset"), size + 1}, "kernels", NG_ALIGNMENT);
+        if (bytes.empty() || bytes.back() != 0)
+          throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: bad image ", image);
+        device.images.push_back({number, keep(image.at("format")), bytes.data(), size});
+      }
+    }
+  }
+
+  size_t readLaunch(const json &description) {
+    const json &kernel = description.at("kernel");
+    auto part = kernelParts.find(kernel);
+    if (part == kernelParts.end())
+      throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: no kernel is named ", kernel);
+    std::vector<NgDeviceLaunch> &launches = artifact.device->launches;
+    launches.push_back({.kernel = keep(kernel),
+                        .part = part->second,
+                        .arguments = keep(description.at("arguments")),
+                        .threads = description.at("threads"),
+                        .sharedBytes = description.value("sharedBytes", int64_t(0)),
+                        .cluster = description.value("cluster", int64_t(1)),
+                        .overlaps = description.value("overlaps", false)});
+    return launches.size() - 1;
+  }
+
   void readSteps(const json::array_t &steps) {
     std::map<std::string, std::vector<size_t>> stepsByLibrary;
     for (const json &step : steps) {
-      if (step.contains("library"))
+      std::optional<size_t> launch;
+      if (artifact.device && step.at("library") == NG_DEVICE_STEP_LIBRARY)
+        launch = readLaunch(step.at("description"));
+      else if (step.contains("library"))
         stepsByLibrary[readModuleName(step["library"])].push_back(artifact.steps.size());
+      if (artifact.device)
+        artifact.device->stepLaunches.push_back(launch);
       artifact.steps.push_back({keep(step.at("name")), keep(step.at("kind")),
                                 step.value("flops", uint64_t(0)),
                                 step.value("bytes", uint64_t(0))});
@@ -155,6 +200,8 @@ private:
   }
 
   Artifact &artifact;
+  std::span<const char> deviceCode;
+  std::map<std::string, int64_t> kernelParts;
 };
 
 Artifact::Artifact(const char *path) : file(path) {
@@ -163,8 +210,10 @@ Artifact::Artifact(const char *path) : file(path) {
   std::span<const char> metadata = getSection(bytes, header.metadata, "metadata");
   code = getSection(bytes, header.code, "code", kArtifactPageSize);
   weights = getSection(bytes, header.weights, "weights", kArtifactPageSize);
+  std::span<const char> deviceCode =
+      getSection(bytes, header.deviceCode, "device code", kArtifactPageSize);
   try {
-    MetadataReader(*this).read(json::parse(metadata.begin(), metadata.end()));
+    MetadataReader(*this, deviceCode).read(json::parse(metadata.begin(), metadata.end()));
   } catch (const json::exception &error) {
     throw Failure(NG_INVALID_ARTIFACT, "the metadata is damaged: ", error.what());
   }

@@ -21,6 +21,17 @@ struct LibrarySteps {
   std::string descriptions;
 };
 
+/// What an artifact has for a device.
+struct DeviceCode {
+  std::string module;
+  bool isReplayable = false;
+  size_t partCount = 0;
+  std::vector<NgDeviceImage> images;
+  std::vector<NgDeviceLaunch> launches;
+  /// For each step, its position in `launches` unless a library runs it.
+  std::vector<std::optional<size_t>> stepLaunches;
+};
+
 /// The contents of an artifact that this machine can run. Opening one executes none of it.
 class Artifact {
 public:
@@ -30,6 +41,7 @@ public:
   std::span<const char> weights;
   const char *backend = nullptr;
   std::optional<std::string> engine;
+  std::optional<DeviceCode> device;
   /// As the host program sees them, so the last of each are the states.
   std::vector<NgTensorInfo> inputs;
   std::vector<NgTensorInfo> outputs;

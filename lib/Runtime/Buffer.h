@@ -3,30 +3,28 @@
 #ifndef NGDIALECT_LIB_RUNTIME_BUFFER_H
 #define NGDIALECT_LIB_RUNTIME_BUFFER_H
 
-#include "System.h"
+#include "MemorySpace.h"
 
 #include <algorithm>
-#include <cstring>
-#include <utility>
+#include <cstdint>
+#include <memory>
 
 namespace ngdialect {
 
 class Buffer {
 public:
-  /// Keeps the first `keptCount` bytes. Returns null if there is no memory.
+  explicit Buffer(MemorySpace &space = MemorySpace::getHost()) : memory(nullptr, {&space}) {}
+
+  /// Keeps the first `keptCount` bytes. Never returns null.
   char *reserve(size_t byteCount, size_t keptCount = 0) {
-    if (byteCount <= capacity)
-      return memory.get();
-    // Releasing first keeps the peak down. What is kept is being appended to, and doubling it keeps
-    // the total of all copies linear.
-    if (keptCount == 0)
-      memory.reset();
-    byteCount = std::max(byteCount, 2 * keptCount);
-    sys::Memory old = std::exchange(memory, sys::allocate(byteCount));
-    capacity = memory ? byteCount : 0;
-    if (memory && old)
-      std::memcpy(memory.get(), old.get(), keptCount);
+    if (byteCount > capacity || !memory)
+      grow(byteCount, keptCount);
     return memory.get();
+  }
+
+  void clear() {
+    memory.reset();
+    capacity = 0;
   }
 
   char *getData() const { return memory.get(); }
@@ -36,7 +34,29 @@ public:
   }
 
 private:
-  sys::Memory memory;
+  struct Release {
+    void operator()(char *memory) const { space->release(memory); }
+    MemorySpace *space;
+  };
+  using Memory = std::unique_ptr<char, Release>;
+
+  void grow(size_t byteCount, size_t keptCount) {
+    MemorySpace &space = *memory.get_deleter().space;
+    // What is kept is being appended to, and doubling it keeps the total of all copies linear. On a
+    // device, moving takes a wait, so it must not happen in each call.
+    byteCount = std::max(
+        {byteCount, 2 * keptCount, space.isHost() ? 0 : capacity + capacity / 2, size_t(1)});
+    // Releasing first keeps the peak down.
+    if (keptCount == 0)
+      clear();
+    Memory grown(space.allocate(byteCount), {&space});
+    if (memory)
+      space.copy(grown.get(), memory.get(), keptCount);
+    memory = std::move(grown);
+    capacity = byteCount;
+  }
+
+  Memory memory;
   size_t capacity = 0;
 };
 

@@ -6,10 +6,19 @@ add_library(NgRuntimeObjects OBJECT
   Artifact.cpp
   Builtin.cpp
   Context.cpp
+  CpuModel.cpp
+  Device/Device.cpp
+  Device/DeviceContext.cpp
+  Device/DeviceModel.cpp
+  Device/Queue.cpp
+  Device/ResultPool.cpp
+  HostProgram.cpp
   KeptTensor.cpp
   Launcher.cpp
+  MemorySpace.cpp
   Model.cpp
   Processor.cpp
+  ProgramContext.cpp
   Runtime.cpp
   SystemLinux.cpp
   ThreadPool.cpp
@@ -26,6 +35,7 @@ target_link_libraries(NgRuntime PUBLIC NgHeaders PRIVATE NgRuntimeObjects)
 target_link_options(NgRuntime PRIVATE LINKER:-z,nodelete)
 target_link_options(NgRuntime PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 
+add_subdirectory(CUDA)
 if(NOT NG_RUNTIME_ONLY)
   add_subdirectory(OneDNN)
 endif()

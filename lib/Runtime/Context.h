@@ -5,14 +5,18 @@
 
 #include "Failure.h"
 #include "KeptTensor.h"
-#include "Launcher.h"
 #include "Model.h"
 
-struct NgContext : private NgCall {
-  NgContext(const NgModel &model, const NgContextOptions &options);
+/// Keeps a call's inputs, states and outputs. A subclass computes them.
+struct NgContext {
+  NgContext(const NgContext &) = delete;
+  virtual ~NgContext() = default;
 
   void bindInput(size_t input, const NgTensor &tensor);
-  void run();
+  virtual void run() = 0;
+  virtual void enqueue(void *stream);
+  virtual void wait() {}
+  virtual NgResult *takeResult(size_t output) { return nullptr; }
 
   ngdialect::KeptTensor &findState(size_t state);
   void setState(size_t state, const NgTensor &value);
@@ -21,6 +25,38 @@ struct NgContext : private NgCall {
   const NgTensor *getOutputs() const { return outputs.data(); }
   std::span<const NgStepRun> getProfile() const { return profile; }
 
+protected:
+  struct OutputMemory {
+    char *data;
+    /// The first `keptCount` bytes already hold a state's value.
+    size_t byteCount, keptCount;
+  };
+
+  /// The states live in `space`, which outlives the context.
+  NgContext(const NgModel &model, const NgContextOptions &options, ngdialect::MemorySpace &space);
+
+  /// Each call lies between these two, and only one that succeeds gets to the second.
+  void beginCall();
+  void endCall();
+
+  /// Gives an output, which may be a state's next value, its shape and its memory.
+  OutputMemory placeOutput(size_t output, const int64_t *shape);
+  /// The memory of an output that is no state.
+  virtual char *allocateResult(size_t output, size_t byteCount) {
+    return static_cast<char *>(allocateOnHost(output, byteCount));
+  }
+  void *allocateOnHost(size_t output, size_t byteCount);
+
+  const NgModel &model;
+  const NgContextOptions options;
+  ngdialect::MemorySpace &space;
+  /// An input's data is null until it is bound. The last of these, and of the outputs, are states.
+  std::vector<NgInput> bindings;
+  std::vector<std::vector<int64_t>> inputShapes;
+  std::vector<char> isInputOnDevice;
+  std::vector<NgTensor> outputs;
+  std::vector<NgStepRun> profile;
+
 private:
   struct OutputStorage {
     std::vector<int64_t> shape;
@@ -28,43 +64,17 @@ private:
     std::vector<ngdialect::Buffer> buffers;
   };
 
-  /// The C function that calls a member function, and records what that throws.
-  template <auto Method, typename Result, typename... Arguments>
-  static Result serve(NgCall *call, Arguments... arguments) noexcept;
-
-  // What the host program calls.
-  void *provideArena(int64_t byteCount);
-  void *provideBlock(int64_t block, int64_t byteCount, int64_t keptCount);
-  void *provideOutput(int64_t output, const int64_t *shape);
-  void launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments);
-  bool runLibraryStep(int64_t step, const NgWord *arguments);
-  void refuseInputs(const char *message, int64_t first, int64_t second);
-
+  /// Returns the tensor, which has data on the host if it is empty.
+  NgTensor check(NgTensor tensor, const NgTensorInfo &info, const char *role) const;
   void bind(size_t input, const NgTensor &tensor);
   void bindStates();
   void checkBindings() const;
+  /// Returns the output's size in bytes.
+  size_t setOutputShape(size_t output, const int64_t *shape);
   ngdialect::Buffer &findUnboundBuffer(std::vector<ngdialect::Buffer> &buffers) const;
-  void *prepareMemory(void *memory, size_t byteCount, size_t keptCount = 0) const;
-  /// Runs a step, and adds it to the profile if there is one.
-  template <typename Run>
-  void runStep(int64_t step, Run run);
 
-  const NgModel &model;
-  const NgContextOptions options;
-  ngdialect::Launcher launcher;
-  /// An input's data is null until it is bound.
-  std::vector<NgInput> bindings;
-  std::vector<std::vector<int64_t>> inputShapes;
-  std::vector<NgTensor> outputs;
   std::vector<OutputStorage> outputStorage;
-  ngdialect::Buffer arena;
-  std::vector<ngdialect::Buffer> blocks;
   std::vector<ngdialect::KeptTensor> states;
-  /// One for each of the model's plans.
-  std::vector<ngdialect::ModuleObject> libraryStates;
-  std::vector<NgStepRun> profile;
-  /// The first thing to go wrong in the current call.
-  std::exception_ptr failure;
 };
 
 #endif // NGDIALECT_LIB_RUNTIME_CONTEXT_H

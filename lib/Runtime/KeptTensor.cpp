@@ -4,13 +4,9 @@
 
 #include "Failure.h"
 
-using namespace ngdialect;
+#include <cstring>
 
-static char *reserveOrThrow(Buffer &buffer, size_t byteCount) {
-  if (char *memory = buffer.reserve(std::max<size_t>(byteCount, 1)))
-    return memory;
-  throw Failure(NG_OUT_OF_MEMORY, "cannot allocate ", byteCount, " bytes");
-}
+using namespace ngdialect;
 
 /// Copies `byteCount` bytes, with the axes `[0, middle)` and `[middle, end)` of `shape` swapped.
 static void copySwapped(const void *source, char *target, size_t byteCount,
@@ -28,8 +24,9 @@ static void copySwapped(const void *source, char *target, size_t byteCount,
                   static_cast<const char *>(source) + (row * columns + column) * cell, cell);
 }
 
-KeptTensor::KeptTensor(const NgTensorInfo &info, std::optional<size_t> growingAxis)
-    : info(info), growingAxis(growingAxis) {
+KeptTensor::KeptTensor(const NgTensorInfo &info, std::optional<size_t> growingAxis,
+                       MemorySpace &space)
+    : info(info), growingAxis(growingAxis), space(space), current(space), spare(space) {
   reset();
 }
 
@@ -40,28 +37,38 @@ size_t KeptTensor::countBytes(Shape sizes) const {
                 formatType(info.type, sizes));
 }
 
+const char *KeptTensor::download(const void *memory, size_t byteCount) {
+  space.read(downloaded.reserve(byteCount), memory, byteCount);
+  return downloaded.getData();
+}
+
 void KeptTensor::set(const NgTensor &value) {
   size_t byteCount = countBytes(getShape(value));
-  char *memory = reserveOrThrow(spare, byteCount);
-  shape.assign(value.shape, value.shape + value.rank);
-  copySwapped(value.data, memory, byteCount, shape, growingAxis.value_or(0),
-              growingAxis ? *growingAxis + 1 : 0);
+  char *memory = spare.reserve(byteCount);
+  std::vector<int64_t> storedShape(value.shape, value.shape + value.rank);
+  Buffer staged;
+  copySwapped(value.isOnDevice ? download(value.data, byteCount) : value.data,
+              space.isHost() ? memory : staged.reserve(byteCount), byteCount, storedShape,
+              growingAxis.value_or(0), growingAxis ? *growingAxis + 1 : 0);
+  if (!space.isHost())
+    space.write(memory, staged.getData(), byteCount);
+  shape = std::move(storedShape);
   std::swap(current, spare);
   isZeros = false;
 }
 
 NgTensor KeptTensor::get() {
   size_t byteCount = countBytes(shape);
-  char *memory = reserveOrThrow(copy, byteCount);
+  char *memory = copy.reserve(byteCount);
   copyShape = shape;
-  copySwapped(current.getData(), memory, byteCount, copyShape, growingAxis ? 1 : 0,
-              growingAxis ? *growingAxis + 1 : 0);
+  copySwapped(space.isHost() ? current.getData() : download(current.getData(), byteCount), memory,
+              byteCount, copyShape, growingAxis ? 1 : 0, growingAxis ? *growingAxis + 1 : 0);
   return {info.type, copyShape.size(), copyShape.data(), memory};
 }
 
 void KeptTensor::fillWithZeros() {
   size_t byteCount = countBytes(shape);
-  std::memset(reserveOrThrow(current, byteCount), 0, byteCount);
+  space.fill(current.reserve(byteCount), 0, byteCount);
   isZeros = true;
 }
 
@@ -91,7 +98,7 @@ std::pair<char *, size_t> KeptTensor::provideNext(size_t byteCount) {
   if (growingAxis && byteCount <= current.getCapacity())
     return {current.getData(), std::min(byteCount, countBytes(shape))};
   // Doubling keeps the total of all copies linear.
-  return {reserveOrThrow(spare, growingAxis ? 2 * byteCount : byteCount), 0};
+  return {spare.reserve(growingAxis ? 2 * byteCount : byteCount), 0};
 }
 
 void KeptTensor::advance(const NgTensor &next) {
@@ -102,5 +109,5 @@ void KeptTensor::advance(const NgTensor &next) {
   std::swap(current, spare);
   // What a growing state has outgrown is of no more use.
   if (growingAxis)
-    spare = Buffer();
+    spare.clear();
 }

@@ -7,20 +7,6 @@
 
 namespace ngdialect {
 
-/// Something that a module made, with the module's function that destroys it.
-using ModuleObject = std::unique_ptr<void, void (*)(void *)>;
-
-struct LibraryPlan {
-  const NgLibrary *library;
-  ModuleObject plan;
-};
-
-/// Where a library step is described.
-struct PlanPosition {
-  size_t plan;
-  int64_t position;
-};
-
 struct InputAxis {
   size_t input;
   size_t axis;
@@ -32,34 +18,32 @@ struct EqualDimensions {
   InputAxis second;
 };
 
+struct LoadOptions {
+  size_t threadCount;
+  /// See ngFindDevice.
+  const char *device;
+};
+
 } // namespace ngdialect
 
+/// There is a subclass for each way of running an artifact.
 struct NgModel {
-  NgModel(const char *path, size_t threadCount);
+  static std::unique_ptr<NgModel> load(std::unique_ptr<const ngdialect::Artifact> artifact,
+                                       const ngdialect::LoadOptions &options);
 
-  void runHostProgram(NgCall *call) const {
-    if (engine)
-      engine->run(engineProgram.get(), call);
-    else
-      nativeProgram(call);
-  }
+  NgModel(const NgModel &) = delete;
+  virtual ~NgModel() = default;
 
-  const ngdialect::Artifact artifact;
+  virtual std::unique_ptr<NgContext> createContext(const NgContextOptions &options) const = 0;
+
+  const std::unique_ptr<const ngdialect::Artifact> artifact;
   NgThreads &threads;
   NgModelInfo info;
   std::vector<ngdialect::EqualDimensions> equalDimensions;
-  std::vector<ngdialect::LibraryPlan> plans;
-  /// Indexed by step, and meaningful for library steps.
-  std::vector<ngdialect::PlanPosition> planPositions;
 
-private:
-  void loadCode();
-  void createPlans();
-
-  std::optional<ngdialect::sys::SharedLibrary> nativeCode;
-  NgHostProgram nativeProgram = nullptr;
-  const NgEngine *engine = nullptr;
-  ngdialect::ModuleObject engineProgram = {nullptr, nullptr};
+protected:
+  NgModel(std::unique_ptr<const ngdialect::Artifact> contents,
+          const ngdialect::LoadOptions &options);
 };
 
 #endif // NGDIALECT_LIB_RUNTIME_MODEL_H

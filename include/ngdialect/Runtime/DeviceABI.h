@@ -125,6 +125,9 @@ typedef struct NgDevice {
   bool (*replay)(void *queue, void *recording, NgErrorSink *errors);
   /// A replay of it may be unfinished.
   void (*destroyRecording)(void *recording);
+
+  /// Comes with `setStream`. Makes later work on `second` follow all that `first` has been given.
+  bool (*orderStreams)(void *device, void *first, void *second, NgErrorSink *errors);
 } NgDevice;
 #define NG_DEVICE_SYMBOL "ngDevice"
 

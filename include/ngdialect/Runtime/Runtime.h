@@ -194,7 +194,8 @@ NG_API void ngContextDestroy(NgContext *context);
 NG_API NgStatus ngContextBindInput(NgContext *context, size_t index, const NgTensor *tensor);
 
 /// Calls the model. It allocates nothing once the context's buffers have grown to fit. After a
-/// failure the results are undefined, and the context remains usable.
+/// failure the results are undefined, and the context remains usable. The results are on the host,
+/// and inputs on a device must be ready.
 NG_API NgStatus ngContextRun(NgContext *context);
 
 /// Returns one tensor for each output of the latest call, valid until the next call. Their data
@@ -227,7 +228,8 @@ NG_API NgStatus ngContextEnqueue(NgContext *context, void *stream);
 /// Returns when the context's work is done.
 NG_API NgStatus ngContextWait(NgContext *context);
 
-/// The device memory of a result. It may outlive its context and its model.
+/// The device memory of a result. It may outlive its context and its model, but not the stream that
+/// it was computed on, nor those that it is shared with.
 typedef struct NgResult NgResult;
 
 /// Keeps an output of the latest ngContextEnqueue from being reused. Null if it is already taken.
