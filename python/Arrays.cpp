@@ -46,9 +46,11 @@ nb::object ngdialect::getDtype(NgElementType type) {
   return nb::borrow(reinterpret_cast<PyObject *>(dtypes[type]));
 }
 
+bool ngdialect::isArray(nb::handle value) { return PyArray_Check(value.ptr()); }
+
 nb::object ngdialect::toDenseArray(nb::handle value) {
   nb::object source = nb::borrow(value);
-  if (PyArray_Check(value.ptr())) {
+  if (isArray(value)) {
     if (PyArray_ISCARRAY_RO(asArray(value)))
       return source;
   } else if (nb::hasattr(value, "__dlpack__")) {

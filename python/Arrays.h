@@ -18,6 +18,8 @@ void importNumPy();
 
 nanobind::object getDtype(NgElementType type);
 
+bool isArray(nanobind::handle value);
+
 /// Returns `value` as a NumPy array that is dense, aligned and in native byte order. It copies only
 /// what is not so already, and never changes the element type.
 nanobind::object toDenseArray(nanobind::handle value);

@@ -8,6 +8,8 @@ set(package ${PROJECT_BINARY_DIR}/python/ngdialect)
 nanobind_add_module(NgPython STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ngdialect
   Arrays.cpp
   CallableModel.cpp
+  DeviceArray.cpp
+  DeviceInputs.cpp
   Module.cpp
   Session.cpp)
 set_target_properties(NgPython PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})

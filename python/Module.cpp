@@ -7,6 +7,7 @@
 #include "CallableModel.h"
 #include "Errors.h"
 #include "ngdialect/Driver/Compile.h"
+#include "ngdialect/Driver/Devices.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -84,14 +85,33 @@ static nb::dict getMetadata(const CallableModel &self) {
   return metadata;
 }
 
+static nb::list getDevices() {
+  nb::object makeDevice = nb::module_::import_("ngdialect").attr("Device");
+  nb::list devices;
+  for (const auto &[backend, position, name, kind, gpuArch] : listDevices().devices)
+    devices.append(makeDevice(backend, position, name, kind, gpuArch));
+  return devices;
+}
+
 NB_MODULE(_native, module) {
   importNumPy();
   module.attr("__version__") = NG_VERSION;
   nb::exception<Exception>(module, "Error").attr("__module__") = "ngdialect";
 
+  using namespace nb::literals;
+  nb::class_<DeviceArray>(module, "DeviceArray", "A result on a GPU, which DLPack can share.")
+      .def_prop_ro("shape", &DeviceArray::getShape)
+      .def_prop_ro("dtype", [](DeviceArray &self) { return getDtype(self.getType()); })
+      .def("numpy", &DeviceArray::copyToHost, "Waits for the result, and copies it to the host.")
+      .def("__dlpack_device__", &DeviceArray::getDevice)
+      .def("__dlpack__", &DeviceArray::share, nb::kw_only(), "stream"_a = nb::none(),
+           "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none());
+
   nb::class_<Session>(module, "Session", "Calls of a model, with its state in between.")
       .def("__call__", [](Session &self, const nb::args &positional,
                           const nb::kwargs &named) { return self.call(positional, named); })
+      .def_rw("stream", &Session::stream, nb::for_setter(nb::arg("value").none()),
+              "The handle of the CUDA stream for calls with arrays on the GPU.")
       .def("get_state", &Session::getState, "Copies of the states, by their inputs' names.")
       .def("set_state", &Session::setState, "Replaces some of the states.")
       .def("reset", &Session::reset, "Makes the states as they were at the start.");
@@ -109,9 +129,14 @@ NB_MODULE(_native, module) {
                    [](CallableModel &self) { return describe(self.getModel().getOutputs()); })
       .def_prop_ro("backend",
                    [](CallableModel &self) { return self.getModel().getBackend().str(); })
+      .def_prop_ro("device",
+                   [](CallableModel &self) {
+                     const NgDeviceInfo *device = self.getModel().getDevice();
+                     return device ? nb::cast(device->name) : nb::none();
+                   })
       .def_prop_ro("threads", [](CallableModel &self) { return self.getModel().getThreadCount(); });
 
-  using namespace nb::literals;
+  module.def("list_devices", getDevices, "The CPU, and the devices that the back ends find.");
   module.def("load", load, "path"_a, "data"_a.none(), "backend"_a, "threads"_a, "input_shapes"_a,
              "constants"_a, "states"_a, "cpu"_a, "math"_a, "cpu_kernels"_a, "gpu_arch"_a,
              "precision"_a, "gpu_kernels"_a, "device"_a, "disabled_patterns"_a, "fold_constants"_a,

@@ -24,7 +24,8 @@ Session::Session(const Model &model, bool poison)
     : results(model.getOutputs().size()),
       context(valueOrThrow(Context::create(
           model,
-          {.allocateOutput = allocateResult, .allocator = results.data(), .poison = poison}))) {}
+          {.allocateOutput = allocateResult, .allocator = results.data(), .poison = poison}))),
+      takesDeviceArrays(model.getBackend() == "cuda") {}
 
 Session::Arguments Session::arrangeArguments(const nb::tuple &positional,
                                              const nb::dict &named) const {
@@ -62,12 +63,33 @@ nb::list Session::call(const nb::tuple &positional, const nb::dict &named) {
   llvm::SaveAndRestore busy(isBusy, true);
   const Model &model = context.getModel();
   Arguments arguments = arrangeArguments(positional, named);
+  DeviceInputs deviceInputs(model, stream);
   for (auto [input, info, argument] : llvm::enumerate(model.getInputs(), arguments)) {
     if (!argument)
       refuse(model, "input '{0}' ({1}) is missing", info.name, formatType(info));
-    throwIfFailed(context.bindInput(input, view(argument, "input", info)));
+    std::optional<NgTensor> onDevice;
+    if (takesDeviceArrays && !isArray(argument))
+      onDevice = deviceInputs.view(argument, info);
+    throwIfFailed(context.bindInput(input, onDevice ? *onDevice : view(argument, "input", info)));
+  }
+  return deviceInputs.isEmpty() ? run() : enqueue(deviceInputs);
+}
+
+nb::list Session::enqueue(DeviceInputs &inputs) {
+  void *chosen = inputs.getStream();
+  {
+    nb::gil_scoped_release release;
+    throwIfFailed(context.enqueue(chosen));
   }
 
+  nb::list arrays;
+  for (auto [output, tensor] : llvm::enumerate(context.getOutputs()))
+    arrays.append(inputs.wrapResult(
+        DeviceArray(context.takeResult(output), tensor, context.getModel().getDevicePosition())));
+  return arrays;
+}
+
+nb::list Session::run() {
   {
     nb::gil_scoped_release release;
     throwIfFailed(context.run());

@@ -4,13 +4,13 @@
 #define NGDIALECT_PYTHON_SESSION_H
 
 #include "Arrays.h"
-#include "ngdialect/Driver/Model.h"
+#include "DeviceInputs.h"
 
 #include <vector>
 
 namespace ngdialect {
 
-/// A context that takes and gives NumPy arrays. It refuses a second thread while a call runs.
+/// A context that takes and gives arrays. It refuses a second thread while a call runs.
 class Session {
 public:
   /// See NgContextOptions for `poison`.
@@ -24,6 +24,9 @@ public:
   void setState(const nanobind::dict &values);
   void reset();
 
+  /// The CUDA stream for calls with arrays on the GPU. The default is that of their framework.
+  std::optional<uintptr_t> stream;
+
 private:
   using Arguments = llvm::SmallVector<nanobind::object, 8>;
 
@@ -32,9 +35,12 @@ private:
   /// Makes `value` a dense array, and views that.
   NgTensor view(nanobind::object &value, const char *role, const NgTensorInfo &info) const;
   void requireIdle() const;
+  nanobind::list run();
+  nanobind::list enqueue(DeviceInputs &inputs);
 
   std::vector<ResultMemory> results;
   Context context;
+  bool takesDeviceArrays;
   /// The GIL guards this.
   bool isBusy = false;
 };

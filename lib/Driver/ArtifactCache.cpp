@@ -98,7 +98,7 @@ static Expected<Model> buildAndLoad(const ArtifactRecipe &recipe, const std::str
                                     size_t threadCount) {
   if (Error error = recipe.build(path))
     return error;
-  return Model::load(path, recipe.name, threadCount);
+  return Model::load(path, recipe.name, threadCount, recipe.device);
 }
 
 static Expected<Model> loadUncached(const ArtifactRecipe &recipe, size_t threadCount) {
@@ -126,7 +126,8 @@ Expected<Model> ArtifactCache::load(const ArtifactRecipe &recipe, size_t threadC
   std::string entry = (directory + "/" + kEntryPrefix + key).str();
   std::string artifactPath = entry + ".ngx", stampPath = entry + ".stamp";
   if (stampHolds(stampPath))
-    if (auto model = expectedToOptional(Model::load(artifactPath, recipe.name, threadCount)))
+    if (auto model =
+            expectedToOptional(Model::load(artifactPath, recipe.name, threadCount, recipe.device)))
       return std::move(*model);
   if (!fs::can_write(directory))
     return loadUncached(recipe, threadCount);

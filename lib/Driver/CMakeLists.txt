@@ -5,6 +5,7 @@ add_library(NgDriver STATIC
   ArtifactCache.cpp
   CommandLine.cpp
   Compile.cpp
+  Devices.cpp
   Model.cpp
   Npy.cpp
   Npz.cpp
@@ -14,3 +15,6 @@ target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CM
 
 # What it opens at run time.
 add_dependencies(NgDriver NgCompilerLibrary NgOneDnnModule)
+if(TARGET NgCudaModule)
+  add_dependencies(NgDriver NgCudaModule)
+endif()

@@ -4,6 +4,7 @@
 
 #include "ngdialect/Compiler/CAPI.h"
 #include "ngdialect/Driver/ArtifactCache.h"
+#include "ngdialect/Driver/Devices.h"
 #include "ngdialect/Driver/Tensor.h"
 #include "ngdialect/Runtime/ErrorMessage.h"
 
@@ -53,8 +54,26 @@ static SmallVector<const char *> toCStrings(ArrayRef<std::string> strings) {
   return to_vector(map_range(strings, std::mem_fn(&std::string::c_str)));
 }
 
+/// Gives the architecture to compile for. Unless a device is needed or was asked for, its absence
+/// leaves the choice to the back end.
+static Expected<std::string> chooseGpuArch(const ModelSource &source, const CompileOptions &options,
+                                           bool needsDevice) {
+  std::string backend = StringRef(options.backend).split(',').first.str();
+  if (!hasDevices(backend) || (!options.gpuArch.empty() && !needsDevice))
+    return options.gpuArch;
+  const NgDeviceInfo *device;
+  if (ngFindDevice(backend.c_str(), options.device.c_str(), &device) == NG_OK)
+    return options.gpuArch.empty() ? device->gpuArch : options.gpuArch;
+  if (needsDevice || !options.device.empty())
+    return makeFileError(source.path, ngGetLastError());
+  return "";
+}
+
 Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &options,
                                const std::string &outputPath) {
+  Expected<std::string> gpuArch = chooseGpuArch(source, options, /*needsDevice=*/false);
+  if (!gpuArch)
+    return gpuArch.takeError();
   SmallVector<const char *> inputShapes = toCStrings(options.inputShapes);
   SmallVector<const char *> states = toCStrings(options.states);
   SmallVector<const char *> disabledPatterns = toCStrings(options.disabledPatterns);
@@ -66,7 +85,7 @@ Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &
                                     .cpu = options.cpu.c_str(),
                                     .math = options.math.c_str(),
                                     .cpuKernels = options.cpuKernels.c_str(),
-                                    .gpuArch = options.gpuArch.c_str(),
+                                    .gpuArch = gpuArch->c_str(),
                                     .precision = options.precision.c_str(),
                                     .gpuKernels = options.gpuKernels.c_str(),
                                     .inputShapes = inputShapes.data(),
@@ -105,7 +124,10 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
     return makeFileError(source.path,
                          "binding inputs needs the original model, not a compiled one");
   if (source.isArtifact())
-    return Model::load(source.path, source.path, threadCount);
+    return Model::load(source.path, source.path, threadCount, options.device);
+  Expected<std::string> chosenArch = chooseGpuArch(source, options, /*needsDevice=*/true);
+  if (!chosenArch)
+    return chosenArch.takeError();
 
   // Naming every member makes a new option fail to compile until it is part of the key.
   const auto &[backend, cpu, math, cpuKernels, gpuArch, precision, gpuKernels, device, inputShapes,
@@ -114,10 +136,11 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
   auto build = [&](const std::string &path) { return compileToFile(source, options, path); };
   ArtifactRecipe recipe = {.name = source.path,
                            .settings = {source.path, source.data.value_or(""), host, backend, cpu,
-                                        math, cpuKernels, gpuArch, precision, gpuKernels,
+                                        math, cpuKernels, *chosenArch, precision, gpuKernels,
                                         toStringRef(foldConstants), toStringRef(exposeNodes)},
                            .files = {getCompilerPath()},
-                           .build = build};
+                           .build = build,
+                           .device = device};
   // Each list starts with its name, so that no entry can pass for one of another list.
   for (auto [name, list] : {std::pair("shapes", &inputShapes), std::pair("states", &states),
                             std::pair("patterns", &disabledPatterns)}) {

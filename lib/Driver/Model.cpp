@@ -17,9 +17,10 @@ Model::Model(NgModel *model, StringRef name)
     inputPositions.try_emplace(input.name, position);
 }
 
-Expected<Model> Model::load(const std::string &path, StringRef name, size_t threadCount) {
+Expected<Model> Model::load(const std::string &path, StringRef name, size_t threadCount,
+                            const std::string &device) {
   NgModel *model;
-  if (ngModelLoad(path.c_str(), threadCount, &model) != NG_OK)
+  if (ngModelLoadOnDevice(path.c_str(), threadCount, device.c_str(), &model) != NG_OK)
     return makeFileError(name, ngGetLastError());
   return Model(model, name);
 }

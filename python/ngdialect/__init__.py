@@ -1,4 +1,4 @@
-"""Compiles trained models to native code, and runs them on NumPy arrays."""
+"""Compiles trained models to native code, and runs them on arrays of the host or a GPU."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._native import Error, Model, Session, __version__
+from ._native import DeviceArray, Error, Model, Session, __version__, list_devices
 
-__all__ = ["Error", "Model", "Session", "TensorInfo", "__version__", "compile"]
+__all__ = [
+    "Device",
+    "DeviceArray",
+    "Error",
+    "Model",
+    "Session",
+    "TensorInfo",
+    "__version__",
+    "compile",
+    "list_devices",
+]
 
 _DYNAMIC = -1
 
@@ -23,6 +33,16 @@ class TensorInfo(NamedTuple):
     name: str
     dtype: np.dtype[Any]
     shape: tuple[int | str | None, ...]
+
+
+class Device(NamedTuple):
+    """A device of a back end. `compile` takes its position or a part of its name as `device`."""
+
+    backend: str
+    position: int
+    name: str
+    kind: str
+    gpu_arch: str
 
 
 def compile(

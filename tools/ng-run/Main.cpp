@@ -5,9 +5,23 @@
 #include "Outputs.h"
 #include "Timing.h"
 #include "ngdialect/Driver/CommandLine.h"
+#include "ngdialect/Driver/Devices.h"
 
 using namespace llvm;
 using namespace ngdialect;
+
+/// Like `--help`, this ends the tool before it asks for a model.
+static void printDevices(bool) {
+  DeviceList list = listDevices();
+  constexpr const char *kRow = "{0,-8} {1,-6} {2,-12} {3}\n";
+  outs() << formatv(kRow, "backend", "device", "kind", "name");
+  for (const DeviceList::Device &device : list.devices)
+    outs() << formatv(kRow, device.backend, device.position, device.kind,
+                      device.name + (device.gpuArch.empty() ? "" : " (" + device.gpuArch + ")"));
+  for (const std::string &problem : list.problems)
+    outs() << problem << "\n";
+  std::exit(EXIT_SUCCESS);
+}
 
 namespace {
 struct Flags {
@@ -42,6 +56,8 @@ struct Flags {
   cl::opt<double> atol{"atol", cl::desc("Absolute tolerance of comparisons (f32 default: 1e-4)"),
                        category};
   cl::opt<bool> json{"json", cl::desc("Report in JSON"), category};
+  cl::opt<bool> listsDevices{"list-devices", cl::desc("List the devices of each back end"),
+                             cl::ValueDisallowed, cl::cb<void, bool>(printDevices), category};
   cl::opt<bool> poison{"poison", cl::desc("Fill memory with NaNs before each call"), cl::Hidden,
                        category};
 };
@@ -86,6 +102,8 @@ static Error run(const Flags &flags, const ModelSource &source, Report &report) 
     if (Error error = checkArtifactFlags(flags, *model))
       return error;
   report.addField("backend", model->getBackend().str());
+  if (const NgDeviceInfo *device = model->getDevice())
+    report.addField("device", json::fixUTF8(device->name));
   report.addField("threads", model->getThreadCount());
   report.addField("randomInputs", files->empty() && !model->getInputs().empty());
 

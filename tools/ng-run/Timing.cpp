@@ -42,9 +42,11 @@ Error ngdialect::benchmark(Context &context, double duration, Report &report) {
     return times.takeError();
   size_t count = times->size();
   double median = (*times)[count / 2], min = times->front(), p99 = (*times)[count * 99 / 100];
-  report.addLine("{0} calls on {1} thread(s): median {2}, minimum {3}, 99th percentile {4}", count,
-                 context.getModel().getThreadCount(), formatSeconds(median), formatSeconds(min),
-                 formatSeconds(p99));
+  const Model &model = context.getModel();
+  std::string place = model.getDevice() ? model.getDevice()->name
+                                        : std::to_string(model.getThreadCount()) + " thread(s)";
+  report.addLine("{0} calls on {1}: median {2}, minimum {3}, 99th percentile {4}", count, place,
+                 formatSeconds(median), formatSeconds(min), formatSeconds(p99));
   report.addField("bench", json::Object{{"calls", count},
                                         {"medianSeconds", median},
                                         {"minSeconds", min},
@@ -104,6 +106,12 @@ Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, double dur
   sort(steps,
        [&](const StepTime &a, const StepTime &b) { return a.seconds[middle] > b.seconds[middle]; });
 
+  // On a device, most of a profiled call goes to the timers and to copying.
+  double wholeSeconds = model.getDevice() ? 0 : (*times)[middle];
+  if (model.getDevice())
+    for (const StepTime &step : steps)
+      wholeSeconds += step.seconds[middle];
+
   report.addLine("{0,11} {1,7} {2,6} {3,8} {4,6} {5,8}  {6,-32} {7}", "time", "share", "runs",
                  "GFLOP/s", "GB/s", "redone", "kind", "node");
   json::Array rows;
@@ -114,8 +122,8 @@ Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, double dur
                                     : formatv("{0:f0}", amount * runCount / seconds * 1e-9).str();
     };
     report.addLine("{0,11} {1,7:p1} {2,6} {3,8} {4,6} {5,8}  {6,-32} {7}", formatSeconds(seconds),
-                   seconds / (*times)[middle], runCount, formatRate(step.flops),
-                   formatRate(step.bytes), redoneCount, step.kind, step.name);
+                   seconds / wholeSeconds, runCount, formatRate(step.flops), formatRate(step.bytes),
+                   redoneCount, step.kind, step.name);
     rows.push_back(json::Object{{"name", std::string(step.name)},
                                 {"kind", std::string(step.kind)},
                                 {"runs", runCount},
@@ -125,9 +133,9 @@ Error ngdialect::profile(const Model &model, ArrayRef<Tensor> inputs, double dur
                                 {"bytes", step.bytes * runCount},
                                 {"redone", redoneCount}});
   }
-  report.addLine("{0,11} for the whole call", formatSeconds((*times)[middle]));
-  report.addField("profile",
-                  json::Object{{"seconds", (*times)[middle]}, {"steps", std::move(rows)}});
+  report.addLine("{0,11} for {1}", formatSeconds(wholeSeconds),
+                 model.getDevice() ? "all steps" : "the whole call");
+  report.addField("profile", json::Object{{"seconds", wholeSeconds}, {"steps", std::move(rows)}});
   return tracePath.empty() ? Error::success()
                            : writeTrace(tracePath, context->getProfile(), model.getSteps());
 }

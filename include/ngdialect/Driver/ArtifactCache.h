@@ -19,6 +19,8 @@ struct ArtifactRecipe {
   std::vector<std::string> files;
   /// Writes the artifact, replacing the file whole.
   llvm::function_ref<llvm::Error(const std::string &path)> build;
+  /// Where to load it; see ngFindDevice.
+  std::string device;
 };
 
 /// A folder of artifacts that drops the least recently used. Processes may share it.

@@ -20,12 +20,16 @@ llvm::Error makeFileError(const llvm::Twine &file, const llvm::Twine &message);
 class Model {
 public:
   /// `name` stands for the model in messages. A `threadCount` of 0 uses every available CPU.
+  /// See ngFindDevice for `device`.
   static llvm::Expected<Model> load(const std::string &path, llvm::StringRef name,
-                                    size_t threadCount);
+                                    size_t threadCount, const std::string &device = "");
 
   llvm::StringRef getName() const { return name; }
   llvm::StringRef getBackend() const { return info->backend; }
   size_t getThreadCount() const { return info->threadCount; }
+  /// Null unless the model runs on one device.
+  const NgDeviceInfo *getDevice() const { return info->device; }
+  size_t getDevicePosition() const { return info->devicePosition; }
   llvm::ArrayRef<NgTensorInfo> getInputs() const { return {info->inputs, info->inputCount}; }
   llvm::ArrayRef<NgTensorInfo> getOutputs() const { return {info->outputs, info->outputCount}; }
   llvm::ArrayRef<NgTensorInfo> getStates() const { return {info->states, info->stateCount}; }
@@ -47,6 +51,8 @@ private:
   llvm::StringMap<size_t> inputPositions;
 };
 
+using DeviceResult = std::unique_ptr<NgResult, void (*)(NgResult *)>;
+
 /// Calls a model, which it keeps alive, for one thread at a time.
 class Context {
 public:
@@ -58,6 +64,11 @@ public:
     return check(ngContextBindInput(handle.get(), index, &tensor));
   }
   llvm::Error run() { return check(ngContextRun(handle.get())); }
+  llvm::Error enqueue(void *stream) { return check(ngContextEnqueue(handle.get(), stream)); }
+  llvm::Error wait() { return check(ngContextWait(handle.get())); }
+  DeviceResult takeResult(size_t output) {
+    return {ngContextTakeResult(handle.get(), output), ngResultRelease};
+  }
 
   llvm::Error setState(size_t index, const NgTensor &value) {
     return check(ngContextSetState(handle.get(), index, &value));
