@@ -1,6 +1,7 @@
 //===- NativeCode.cpp - From LLVM IR to a shared library ------------------===//
 
 #include "NativeCode.h"
+#include "../LLVMPasses.h"
 
 #include "ngdialect/Runtime/ABI.h"
 #include "ngdialect/Support/ReplaceFile.h"
@@ -10,9 +11,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/SplitModule.h"
@@ -24,37 +23,14 @@ LLD_HAS_DRIVER(elf)
 using namespace mlir::ng;
 using namespace llvm;
 
-static void optimize(Module &module, TargetMachine &machine) {
-  // Kernels arrive vectorized and unrolled.
-  PipelineTuningOptions tuning;
-  tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;
-  tuning.LoopUnrolling = false;
-  PassBuilder builder(&machine, tuning);
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(module, modules);
-}
-
 /// Optimizes a module, which comes as bitcode since a context serves one thread, into an object
 /// file.
 static std::string compilePart(StringRef bitcode, const CpuTarget &target) {
   LLVMContext context;
   std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, "part"}, context));
   std::unique_ptr<TargetMachine> machine = target.createMachine();
-  optimize(*module, *machine);
-  SmallString<0> object;
-  raw_svector_ostream stream(object);
-  legacy::PassManager passes;
-  machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile);
-  passes.run(*module);
-  return object.str().str();
+  runLLVMPasses(*module, *machine, "default<O2>");
+  return generateCode(*module, *machine, CodeGenFileType::ObjectFile);
 }
 
 static Expected<std::string> link(ArrayRef<std::string> objects) {

@@ -1,5 +1,7 @@
 //===- Bf16AsBits.cpp - Keeps bf16 away from LLVM -------------------------===//
 
+#include "FloatsAsBits.h"
+
 #include "ngdialect/Conversion/Passes.h"
 
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -12,22 +14,26 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
+void ng::replaceFloatsWithBits(Operation *root, FloatType type) {
+  Type bits = IntegerType::get(type.getContext(), type.getWidth());
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](FloatType found) { return found == type ? bits : found; });
+  replacer.addReplacement([&](FloatAttr value) -> Attribute {
+    if (value.getType() != type)
+      return value;
+    return IntegerAttr::get(bits, value.getValue().bitcastToAPInt());
+  });
+  replacer.addReplacement([&](DenseElementsAttr values) -> Attribute {
+    return values.getElementType() == type ? values.bitcast(bits) : values;
+  });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
 namespace {
 struct Bf16AsBitsPass final : ng::impl::Bf16AsBitsPassBase<Bf16AsBitsPass> {
   void runOnOperation() override {
-    Type bits = IntegerType::get(&getContext(), 16);
-    AttrTypeReplacer replacer;
-    replacer.addReplacement([&](BFloat16Type) { return bits; });
-    replacer.addReplacement([&](FloatAttr value) -> Attribute {
-      if (!value.getType().isBF16())
-        return value;
-      return IntegerAttr::get(bits, value.getValue().bitcastToAPInt());
-    });
-    replacer.addReplacement([&](DenseElementsAttr values) -> Attribute {
-      return values.getElementType().isBF16() ? values.bitcast(bits) : values;
-    });
-    replacer.recursivelyReplaceElementsIn(getOperation(), /*replaceAttrs=*/true,
-                                          /*replaceLocs=*/false, /*replaceTypes=*/true);
+    replaceFloatsWithBits(getOperation(), BFloat16Type::get(&getContext()));
   }
 };
 } // namespace

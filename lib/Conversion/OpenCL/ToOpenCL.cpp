@@ -1,0 +1,123 @@
+//===- ToOpenCL.cpp - From the gpu dialect to LLVM IR for SPIR-V ----------===//
+
+#include "ngdialect/Conversion/OpenCLPasses.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/GPUToLLVMSPV/GPUToLLVMSPVPass.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <format>
+
+namespace mlir::ng {
+#define GEN_PASS_DEF_GPUTOOPENCLPASS
+#include "ngdialect/Conversion/OpenCLPasses.h.inc"
+} // namespace mlir::ng
+
+using namespace mlir;
+using namespace mlir::ng;
+
+constexpr StringLiteral kNarrowIndicesAttr = "ng_gen.narrow_indices";
+
+std::string ng::mangleOpenCLMath(StringRef name, unsigned argumentCount, bool isF64) {
+  return std::format("_Z{}{}{}", name.size(), name.str(),
+                     std::string(argumentCount, isF64 ? 'd' : 'f'));
+}
+
+/// Empty for an op that is better left to LLVM's instructions and intrinsics.
+static StringRef getBuiltinName(Operation *op) {
+  return TypeSwitch<Operation *, StringRef>(op)
+      .Case<math::AcosOp, math::AsinOp, math::AtanOp, math::CosOp, math::CoshOp, math::ErfOp,
+            math::ExpOp, math::LogOp, math::SinOp, math::SinhOp, math::TanOp, math::TanhOp>(
+          [&](auto) { return op->getName().stripDialect(); })
+      .Case([](math::PowFOp) { return "pow"; })
+      .Case([](math::RoundEvenOp) { return "rint"; })
+      // A driver may compute SPIR-V's own remainder from a rounded quotient.
+      .Case([](arith::RemFOp) { return "fmod"; })
+      .Default(StringRef());
+}
+
+static void callBuiltin(Operation *op) {
+  StringRef name = getBuiltinName(op);
+  if (name.empty())
+    return;
+  IRRewriter rewriter(op);
+  Type type = op->getResult(0).getType();
+  LLVM::LLVMFuncOp function =
+      *LLVM::lookupOrCreateFn(rewriter, op->getParentOfType<gpu::GPUModuleOp>(),
+                              mangleOpenCLMath(name, op->getNumOperands(), type.isF64()),
+                              llvm::to_vector(op->getOperandTypes()), type);
+  function.setCConv(LLVM::CConv::SPIR_FUNC);
+  rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, function, op->getOperands())
+      .setCConv(LLVM::CConv::SPIR_FUNC);
+}
+
+static void passSharedMemoryAsArgument(gpu::GPUFuncOp kernel) {
+  IRRewriter rewriter(kernel);
+  BlockArgument memory;
+  kernel.walk([&](gpu::DynamicSharedMemoryOp op) {
+    if (!memory) {
+      // Only a static size makes a bare pointer.
+      Type type = op.getType().clone({INT32_MAX});
+      (void)kernel.insertArgument(kernel.getNumArguments(), type, nullptr, op.getLoc());
+      memory = kernel.getArguments().back();
+    }
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOpWithNewOp<memref::CastOp>(op, op.getType(), memory);
+  });
+}
+
+static void requireSubgroupWidth(gpu::GPUFuncOp kernel) {
+  kernel.walk([&](gpu::ShuffleOp op) {
+    if (IntegerAttr width; matchPattern(op.getWidth(), m_Constant(&width)))
+      kernel->setAttr(LLVM::LLVMFuncOp::getIntelReqdSubGroupSizeAttrName(OperationName(
+                          LLVM::LLVMFuncOp::getOperationName(), kernel.getContext())),
+                      width);
+  });
+}
+
+static LogicalResult convertToLLVM(ArrayRef<Operation *> kernels, unsigned indexWidth) {
+  if (kernels.empty())
+    return success();
+  MLIRContext *context = kernels.front()->getContext();
+  LowerToLLVMOptions options(context);
+  options.useBarePtrCallConv = true;
+  options.overrideIndexBitwidth(indexWidth);
+  LLVMTypeConverter converter(context, options);
+  populateGpuMemorySpaceAttributeConversions(converter);
+
+  RewritePatternSet patterns(context);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateGpuToLLVMSPVConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  return applyFullConversion(kernels, LLVMConversionTarget(*context), std::move(patterns));
+}
+
+namespace {
+struct GpuToOpenCLPass final : ng::impl::GpuToOpenCLPassBase<GpuToOpenCLPass> {
+  void runOnOperation() override {
+    getOperation().walk(callBuiltin);
+    SmallVector<Operation *> narrow, wide;
+    for (gpu::GPUFuncOp kernel : getOperation().getOps<gpu::GPUFuncOp>()) {
+      passSharedMemoryAsArgument(kernel);
+      requireSubgroupWidth(kernel);
+      (kernel->removeAttr(kNarrowIndicesAttr) ? narrow : wide).push_back(kernel);
+    }
+    if (failed(convertToLLVM(narrow, 32)) || failed(convertToLLVM(wide, 64)))
+      signalPassFailure();
+  }
+};
+} // namespace
