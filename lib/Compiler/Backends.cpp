@@ -11,7 +11,9 @@ static std::map<std::string, std::unique_ptr<Backend>, std::less<>> &getBackends
   static auto backends = [] {
     std::map<std::string, std::unique_ptr<Backend>, std::less<>> builtIn;
     builtIn["cpu"] = createCpuBackend();
+    builtIn["cuda"] = createCudaBackend();
     builtIn["interpreter"] = createInterpreterBackend();
+    builtIn["opencl"] = createOpenCLBackend();
     return builtIn;
   }();
   return backends;

@@ -3,12 +3,14 @@
 #ifndef NGDIALECT_LIB_COMPILER_BACKENDS_H
 #define NGDIALECT_LIB_COMPILER_BACKENDS_H
 
-#include "ngdialect/Compiler/Backend.h"
+#include "GPU/DeviceBackend.h"
 
 namespace mlir::ng {
 
 std::unique_ptr<Backend> createCpuBackend();
 std::unique_ptr<Backend> createInterpreterBackend();
+std::unique_ptr<DeviceBackend> createCudaBackend();
+std::unique_ptr<DeviceBackend> createOpenCLBackend();
 
 } // namespace mlir::ng
 

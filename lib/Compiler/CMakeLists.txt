@@ -1,3 +1,5 @@
+add_subdirectory(CUDA)
+
 ng_add_component(NgCompiler
   Backends.cpp
   CleanUp.cpp
@@ -9,11 +11,19 @@ ng_add_component(NgCompiler
   GPU/DeviceBackend.cpp
   GPU/GpuPipeline.cpp
   InterpreterBackend.cpp
+  LLVMPasses.cpp
   Optimize.cpp
   Pipelines.cpp
   Registration.cpp
   Signature.cpp
   LINK NgCudaLibraries NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgTransforms)
+target_sources(NgCompiler PRIVATE
+  CUDA/CudaBackend.cpp
+  CUDA/MathLibrary.cpp
+  CUDA/Ptxas.cpp
+  GPU/KernelModule.cpp
+  OpenCL/OpenCLBackend.cpp)
+target_link_libraries(NgCompiler PUBLIC NgMathBitcode NgToOpenCL)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
 add_library(NgCompilerLibrary SHARED

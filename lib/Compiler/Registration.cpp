@@ -1,8 +1,11 @@
 //===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
 
+#include "Backends.h"
+
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/CudaLibraryPasses.h"
 #include "ngdialect/Conversion/GpuPasses.h"
+#include "ngdialect/Conversion/OpenCLPasses.h"
 #include "ngdialect/Conversion/Passes.h"
 #include "ngdialect/Transforms/Passes.h"
 
@@ -21,7 +24,9 @@
 #include "mlir/Dialect/Tensor/IR/TensorInferTypeOpInterfaceImpl.h"
 #include "mlir/Dialect/Tensor/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -51,7 +56,9 @@ void ng::registerDialects(DialectRegistry &registry) {
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
   registerBufferization(registry);
   registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
 }
 
 namespace {
@@ -73,9 +80,42 @@ struct CpuPipelineOptions final : OptimizeOptions {
   Option<std::string> kernels{*this, "kernels", llvm::cl::desc("auto, generated or onednn"),
                               llvm::cl::init("auto")};
 };
+
+struct GpuPipelineOptions final : OptimizeOptions {
+  Option<std::string> arch{*this, "arch", llvm::cl::desc("The GPU, as --gpu-arch takes it")};
+  Option<std::string> math{*this, "math", llvm::cl::desc("fast or strict"), llvm::cl::init("fast")};
+  Option<std::string> precision{*this, "precision", llvm::cl::desc("f32 or tf32"),
+                                llvm::cl::init("f32")};
+  Option<std::string> kernels{*this, "kernels", llvm::cl::desc("auto, generated or libraries"),
+                              llvm::cl::init("auto")};
+};
 } // namespace
 
+static void registerGpuPipeline(StringRef name, std::unique_ptr<DeviceBackend> (*createBackend)()) {
+  auto build = [=](OpPassManager &pm, StringRef text, function_ref<LogicalResult(const Twine &)>) {
+    GpuPipelineOptions flags;
+    if (failed(flags.parseFromString(text)))
+      return failure();
+    CompileOptions options = flags.get();
+    options.gpuArch = flags.arch;
+    options.math = flags.math;
+    options.precision = flags.precision;
+    options.gpuKernels = flags.kernels;
+    buildPreparationPipeline(pm, options);
+    // There is no model yet, and so no context to report bad options to.
+    MLIRContext context(MLIRContext::Threading::DISABLED);
+    return createBackend()->buildLowering(pm, options, UnknownLoc::get(&context));
+  };
+  registerPassPipeline(
+      ("ng-lower-to-" + name).str(),
+      ("Lowers a model to a host program and kernels, as the " + name + " back end does").str(), build,
+      [](function_ref<void(const mlir::detail::PassOptions &)> show) { show(GpuPipelineOptions()); });
+}
+
 void ng::registerPassesAndPipelines() {
+  registerNgOpenCLPasses();
+  registerGpuPipeline("cuda", createCudaBackend);
+  registerGpuPipeline("opencl", createOpenCLBackend);
   registerNgTransformsPasses();
   registerNgConversionPasses();
   registerNgGpuPasses();

@@ -61,6 +61,7 @@ ng_add_component(NgToCpu
 
 add_subdirectory(CUDA)
 add_subdirectory(GPU)
+add_subdirectory(OpenCL)
 
 ng_tablegen(Conversion/CudaLibraryPasses.td Conversion/CudaLibraryPasses.h.inc
   -gen-pass-decls -name=NgCudaLibrary)

@@ -38,4 +38,5 @@ target_link_options(NgRuntime PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SO
 add_subdirectory(CUDA)
 if(NOT NG_RUNTIME_ONLY)
   add_subdirectory(OneDNN)
+  add_subdirectory(OpenCL)
 endif()

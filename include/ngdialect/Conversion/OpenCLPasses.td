@@ -12,7 +12,7 @@ def EmulateF16Pass : Pass<"ng-emulate-f16", "::mlir::gpu::GPUModuleOp"> {
     arithmetic that rounds to the nearest even number, and keeps subnormals, infinities and NaN.
   }];
   let options = [
-    Option<"gpuArch", "gpu-arch", "std::string", [{"opencl,f16=0"}],
+    Option<"arch", "arch", "std::string", [{"opencl,f16=0"}],
            "The device. If it has `f16`, nothing changes">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect"];

@@ -1,7 +1,6 @@
 //===- CudaBackend.cpp - Kernels as PTX and cubins ------------------------===//
 
 #include "../Backends.h"
-#include "../GPU/DeviceBackend.h"
 #include "../GPU/KernelModule.h"
 #include "../LLVMPasses.h"
 #include "MathLibrary.h"
@@ -63,7 +62,7 @@ struct CudaBackend final : DeviceBackend {
     if (target->capability == 0)
       return emitError(loc) << "the cuda back end compiles for sm_80 or later, not '"
                             << target->name << "'";
-    buildGpuPipeline(pm, options, {});
+    buildGpuPipeline(pm, options, *target, {});
     return success();
   }
 
@@ -97,4 +96,4 @@ struct CudaBackend final : DeviceBackend {
 };
 } // namespace
 
-std::unique_ptr<Backend> ng::createCudaBackend() { return std::make_unique<CudaBackend>(); }
+std::unique_ptr<DeviceBackend> ng::createCudaBackend() { return std::make_unique<CudaBackend>(); }

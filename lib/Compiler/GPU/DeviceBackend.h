@@ -16,6 +16,16 @@ public:
   LogicalResult compile(ModuleOp module, const CompileOptions &options,
                         Artifact &artifact) const final;
 
+  /// Adds the passes that leave the host program, beside one `gpu.module` in the LLVM dialect.
+  LogicalResult buildLowering(OpPassManager &pm, CompileOptions options, Location loc) const {
+    if (options.gpuArch.empty())
+      options.gpuArch = getBaselineArch();
+    if (failed(buildPipeline(pm, options, loc)))
+      return failure();
+    buildKernelPipeline(pm.nest<gpu::GPUModuleOp>(), options);
+    return success();
+  }
+
 protected:
   /// What an empty `gpuArch` stands for. The functions below never see an empty one.
   virtual StringRef getBaselineArch() const = 0;

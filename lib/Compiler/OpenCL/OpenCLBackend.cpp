@@ -1,7 +1,6 @@
 //===- OpenCLBackend.cpp - Kernels as SPIR-V ------------------------------===//
 
 #include "../Backends.h"
-#include "../GPU/DeviceBackend.h"
 #include "../GPU/KernelModule.h"
 #include "../LLVMPasses.h"
 
@@ -9,10 +8,8 @@
 #include "ngdialect/Conversion/GpuTarget.h"
 #include "ngdialect/Conversion/OpenCLPasses.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include <mutex>
@@ -41,21 +38,18 @@ struct OpenCLBackend final : DeviceBackend {
 
   LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &options,
                               Location loc) const override {
-    if (!GpuTarget::parse(options.gpuArch, loc))
-      return failure();
     if (options.gpuKernels == "libraries")
       return emitError(loc, "the opencl back end has no libraries, and generates all its kernels");
     CompileOptions portable = options;
     portable.gpuArch += ",portable=1";
-    portable.precision = "f32";
-    buildGpuPipeline(pm, portable, {});
+    std::optional<GpuTarget> target = GpuTarget::parse(portable.gpuArch, loc);
+    if (!target)
+      return failure();
+    buildGpuPipeline(pm, portable, *target, {});
     return success();
   }
 
   void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options) const override {
-    pm.addPass(createLowerAffinePass());
-    // This also spells out maximum and minimum, since OpenCL's own drop a NaN.
-    pm.addPass(arith::createArithExpandOpsPass());
     pm.addPass(createEmulateF16Pass({options.gpuArch}));
     pm.addPass(createSCFToControlFlowPass());
     pm.addPass(createGpuToOpenCLPass());
@@ -79,4 +73,4 @@ struct OpenCLBackend final : DeviceBackend {
 };
 } // namespace
 
-std::unique_ptr<Backend> ng::createOpenCLBackend() { return std::make_unique<OpenCLBackend>(); }
+std::unique_ptr<DeviceBackend> ng::createOpenCLBackend() { return std::make_unique<OpenCLBackend>(); }

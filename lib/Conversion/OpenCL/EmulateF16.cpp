@@ -105,7 +105,7 @@ struct EmulateF16Pass final : ng::impl::EmulateF16PassBase<EmulateF16Pass> {
   using Base::Base;
 
   void runOnOperation() override {
-    std::optional<GpuTarget> target = GpuTarget::parse(gpuArch, getOperation().getLoc());
+    std::optional<GpuTarget> target = GpuTarget::parse(arch, getOperation().getLoc());
     if (!target)
       return signalPassFailure();
     if (target->hasF16)

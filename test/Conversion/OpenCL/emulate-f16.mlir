@@ -1,5 +1,5 @@
 // RUN: ng-opt %s --ng-emulate-f16 | FileCheck %s --implicit-check-not=f16
-// RUN: ng-opt %s --ng-emulate-f16=gpu-arch=opencl,f16=1 | FileCheck %s --check-prefix=NATIVE
+// RUN: ng-opt %s --ng-emulate-f16=arch=opencl,f16=1 | FileCheck %s --check-prefix=NATIVE
 
 !halves = memref<1024xf16, #gpu.address_space<global>>
 
