@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../GPU/MathFunctions.h"
 #include "../GPU/ThreadBlock.h"
 
 #include "ngdialect/Conversion/GpuPasses.h"
@@ -19,7 +20,6 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ng {
 #define GEN_PASS_DEF_GPUTONVVMPASS
@@ -29,19 +29,8 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-/// The name of the C function for `f64`, or an empty one if there is an instruction.
-static StringRef getFunctionName(Operation *op) {
-  return TypeSwitch<Operation *, StringRef>(op)
-      .Case([](arith::RemFOp) { return "fmod"; })
-      .Case([](math::PowFOp) { return "pow"; })
-      .Case<math::AcosOp, math::AsinOp, math::AtanOp, math::CosOp, math::CoshOp, math::ErfOp,
-            math::ExpOp, math::LogOp, math::SinOp, math::SinhOp, math::TanOp, math::TanhOp>(
-          [](auto op) { return op->getName().stripDialect(); })
-      .Default(StringRef());
-}
-
 static void callMathFunction(Operation *op, gpu::GPUModuleOp module) {
-  StringRef name = getFunctionName(op);
+  StringRef name = simt::getMathFunctionName(op);
   if (name.empty())
     return;
   IRRewriter rewriter(op);

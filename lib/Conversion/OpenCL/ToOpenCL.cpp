@@ -1,5 +1,8 @@
 //===- ToOpenCL.cpp - From the gpu dialect to LLVM IR for SPIR-V ----------===//
 
+#include "../GPU/MathFunctions.h"
+#include "../GPU/ThreadBlock.h"
+
 #include "ngdialect/Conversion/OpenCLPasses.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -12,9 +15,7 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/DialectConversion.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 #include <format>
 
@@ -26,28 +27,14 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-constexpr StringLiteral kNarrowIndicesAttr = "ng_gen.narrow_indices";
-
 std::string ng::mangleOpenCLMath(StringRef name, unsigned argumentCount, bool isF64) {
   return std::format("_Z{}{}{}", name.size(), name.str(),
                      std::string(argumentCount, isF64 ? 'd' : 'f'));
 }
 
-/// Empty for an op that is better left to LLVM's instructions and intrinsics.
-static StringRef getBuiltinName(Operation *op) {
-  return TypeSwitch<Operation *, StringRef>(op)
-      .Case<math::AcosOp, math::AsinOp, math::AtanOp, math::CosOp, math::CoshOp, math::ErfOp,
-            math::ExpOp, math::LogOp, math::SinOp, math::SinhOp, math::TanOp, math::TanhOp>(
-          [&](auto) { return op->getName().stripDialect(); })
-      .Case([](math::PowFOp) { return "pow"; })
-      .Case([](math::RoundEvenOp) { return "rint"; })
-      // A driver may compute SPIR-V's own remainder from a rounded quotient.
-      .Case([](arith::RemFOp) { return "fmod"; })
-      .Default(StringRef());
-}
-
 static void callBuiltin(Operation *op) {
-  StringRef name = getBuiltinName(op);
+  // LLVM has no SPIR-V for this one intrinsic.
+  StringRef name = isa<math::RoundEvenOp>(op) ? "rint" : simt::getMathFunctionName(op);
   if (name.empty())
     return;
   IRRewriter rewriter(op);
@@ -114,7 +101,7 @@ struct GpuToOpenCLPass final : ng::impl::GpuToOpenCLPassBase<GpuToOpenCLPass> {
     for (gpu::GPUFuncOp kernel : getOperation().getOps<gpu::GPUFuncOp>()) {
       passSharedMemoryAsArgument(kernel);
       requireSubgroupWidth(kernel);
-      (kernel->removeAttr(kNarrowIndicesAttr) ? narrow : wide).push_back(kernel);
+      (kernel->removeAttr(simt::kNarrowIndicesAttr) ? narrow : wide).push_back(kernel);
     }
     if (failed(convertToLLVM(narrow, 32)) || failed(convertToLLVM(wide, 64)))
       signalPassFailure();
