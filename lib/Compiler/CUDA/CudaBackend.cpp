@@ -30,7 +30,7 @@ struct PtxTarget {
 /// PTX runs on all later cards too, so a card that is not here takes the one before it.
 static PtxTarget getPtxTarget(int64_t capability) {
   constexpr PtxTarget kNewestFirst[] = {{121, 88}, {120, 87}, {110, 90}, {103, 88}, {100, 86},
-                                        {90, 80},  {89, 80},  {87, 80},  {86, 80},  {80, 80}};
+                                        {90, 86},  {89, 80},  {87, 80},  {86, 80},  {80, 80}};
   return *llvm::find_if(kNewestFirst,
                         [&](PtxTarget target) { return target.capability <= capability; });
 }

@@ -17,7 +17,7 @@ inline StringRef getMathFunctionName(Operation *op) {
       .Case<math::AcosOp, math::AsinOp, math::AtanOp, math::CosOp, math::CoshOp, math::ErfOp,
             math::ExpOp, math::LogOp, math::SinOp, math::SinhOp, math::TanOp, math::TanhOp>(
           [](auto op) { return op->getName().stripDialect(); })
-      .Default("");
+      .Default(StringRef());
 }
 
 } // namespace mlir::ng::simt
