@@ -14,7 +14,7 @@ set_target_properties(NgDriver PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CMAKE_DL_LIBS} ${NG_LIBZIP})
 
 # What it opens at run time.
-add_dependencies(NgDriver NgCompilerLibrary NgOneDnnModule)
+add_dependencies(NgDriver NgCompilerLibrary NgOneDnnModule NgOpenCLModule)
 if(TARGET NgCudaModule)
   add_dependencies(NgDriver NgCudaModule)
 endif()

@@ -6,6 +6,7 @@ The options are arguments of `ng.compile`. Those that a test gives itself come f
 """
 
 import os
+import tempfile
 from typing import Any
 
 CHOSEN_BACKEND = os.environ.get("NG_TEST_BACKEND")
@@ -13,3 +14,7 @@ BACKEND = CHOSEN_BACKEND or "cpu"
 OPTIONS: dict[str, Any] = dict(
     option.split("=", 1) for option in os.environ.get("NG_TEST_OPTIONS", "").split()
 )
+
+# PoCL picks its folder once, and would take the cache of the first test, which is soon removed.
+POCL_CACHE = tempfile.TemporaryDirectory()
+os.environ.setdefault("POCL_CACHE_DIR", POCL_CACHE.name)
