@@ -128,6 +128,10 @@ class Case:
     def __str__(self) -> str:
         return f"{self.network}/{self.batch}"
 
+    @property
+    def recipe(self) -> list[Any]:
+        return [*suite.BATCHED[self.network], self.batch]
+
     def get_ratio(self, name: str) -> float | None:
         """How many times as fast a contender is as the faster peer."""
         own = self.results[name].seconds
@@ -206,17 +210,27 @@ class Benchmark:
     def prepare(self, case: Case) -> None:
         case.folder.mkdir(parents=True)
         peer, compilations = self.start_worker(), []
-        with self.attempt(case, "exported, and computed in float64", *self.names):
-            recipe = [*suite.BATCHED[case.network], case.batch]
-            self.version = peer.ask(self.deadline, "export", case.folder, recipe)
+        with self.attempt(case, "prepared", *self.names):
+            self.version = peer.ask(self.deadline, "build", case.recipe)
+            peer.ask(self.deadline, "export", case.folder)
             compilations = [self.pool.submit(self.compile, case, name) for name in self.ours]
             peer.ask(self.deadline, "compute_exactly", case.folder)
-        for name in self.options.peers:
-            if peer.is_alive:
-                with self.attempt(case, f"warmed up {name}", *self.options.peers):
-                    self.add(case, name, peer, self.deadline, "add_peer")
+            self.warm_up(case, peer, self.options.peers, self.deadline)
         for compilation in compilations:
             compilation.result()
+
+    def warm_up(self, case: Case, worker: Worker, names: list[str], deadline: float) -> None:
+        """The peers share a process. If one ends that, the others start again in a new one."""
+        for name in names:
+            with self.attempt(case, f"warmed up {name}", name):
+                self.add(case, name, worker, deadline, "add_peer")
+            if not worker.is_alive:
+                worker, others = self.start_worker(), [x for x in names if x != name]
+                with self.attempt(case, "built again", *others):
+                    deadline = max(deadline, self.get_deadline())
+                    worker.ask(deadline, "build", case.recipe)
+                    self.warm_up(case, worker, others, deadline)
+                return
 
     def add(
         self, case: Case, name: str, worker: Worker, deadline: float, method: str, *arguments: Any

@@ -29,15 +29,18 @@ class Worker:
         torch.backends.cuda.matmul.allow_tf32 = precision == "tf32"
         torch.backends.cudnn.allow_tf32 = precision == "tf32"
 
-    def export(self, folder: str, recipe: list[Any]) -> str:
-        import exporting
+    def build(self, recipe: list[Any]) -> str:
         import networks
 
         self.network = networks.build(*recipe)
+        return str(torch.__version__)
+
+    def export(self, folder: str) -> None:
+        import exporting
+
         exporting.export_by_tracing(self.network, self.network.inputs, Path(folder, "model.onnx"))
         for number, array in enumerate(self.network.inputs.values()):
             np.save(Path(folder, f"input_{number}.npy"), array.numpy())
-        return str(torch.__version__)
 
     def load_inputs(self, folder: str) -> list[Any]:
         paths = sorted(Path(folder).glob("input_*.npy"))
