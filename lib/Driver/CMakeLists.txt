@@ -15,6 +15,8 @@ target_link_libraries(NgDriver PUBLIC NgRuntime NgStaticLLVMSupport PRIVATE ${CM
 
 # What it opens at run time.
 add_dependencies(NgDriver NgCompilerLibrary NgOneDnnModule NgOpenCLModule)
-if(TARGET NgCudaModule)
-  add_dependencies(NgDriver NgCudaModule)
-endif()
+foreach(module NgCublasModule NgCudaModule NgCudnnModule)
+  if(TARGET ${module})
+    add_dependencies(NgDriver ${module})
+  endif()
+endforeach()

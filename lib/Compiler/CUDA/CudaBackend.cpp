@@ -7,6 +7,7 @@
 #include "Ptxas.h"
 
 #include "ngdialect/Compiler/Pipelines.h"
+#include "ngdialect/Conversion/CudaLibraryPasses.h"
 #include "ngdialect/Conversion/GpuPasses.h"
 #include "ngdialect/Conversion/GpuTarget.h"
 
@@ -50,6 +51,20 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(PtxTarget target) {
                              std::format("+ptx{}", target.version));
 }
 
+static GpuLibraryPasses getLibraryPasses(const CompileOptions &options) {
+  if (options.gpuKernels == "generated")
+    return {};
+  bool takesAll = options.gpuKernels == "libraries", allowsTf32 = options.precision == "tf32";
+  return {
+      .fuseComposites =
+          [=](OpPassManager &pm) { pm.addPass(createCudaFuseLayersPass({takesAll, allowsTf32})); },
+      .fuseContractions =
+          [=](OpPassManager &pm) {
+            pm.addPass(createCudaFuseProductsPass({takesAll, allowsTf32}));
+          },
+      .convertToHost = [=](OpPassManager &pm) { pm.addPass(createCudaToHostPass({allowsTf32})); }};
+}
+
 namespace {
 struct CudaBackend final : DeviceBackend {
   StringRef getBaselineArch() const override { return "sm_80"; }
@@ -62,7 +77,7 @@ struct CudaBackend final : DeviceBackend {
     if (target->capability == 0)
       return emitError(loc) << "the cuda back end compiles for sm_80 or later, not '"
                             << target->name << "'";
-    buildGpuPipeline(pm, options, *target, {});
+    buildGpuPipeline(pm, options, *target, getLibraryPasses(options));
     return success();
   }
 
