@@ -34,3 +34,12 @@ if(NG_BUILD_PYTHON)
   ng_add_pytest(onnx-nodes-interpreter ONNXNodes -k "not (test_node and cpu)")
   ng_add_pytest(random-graphs Random)
 endif()
+
+if(TARGET NgCudaModule)
+  add_subdirectory(Cuda/Double)
+  if(NG_BUILD_PYTHON)
+    ng_add_pytest(cuda-double Cuda)
+    set_property(TEST cuda-double APPEND PROPERTY ENVIRONMENT_MODIFICATION
+      LD_LIBRARY_PATH=path_list_prepend:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/doubles)
+  endif()
+endif()
