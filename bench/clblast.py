@@ -111,17 +111,26 @@ def compare(size: int, arguments: argparse.Namespace) -> None:
             side()
             seconds.append(time.perf_counter() - start)
     ours, theirs = (2e-9 * size**3 / statistics.median(seconds) for seconds in times)
-    print(f"| {model.device} | {size} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |", flush=True)
+    print(
+        f"| {model.device} | {size} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |", flush=True
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--library", default="libclblast.so.1")
     parser.add_argument("--device", default="", help="a number, or a part of a name")
     parser.add_argument("--sizes", type=int, nargs="+", default=[256, 512, 1024])
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
-    print("| Device | Size | ngdialect, GFLOP/s | CLBlast, GFLOP/s | Ratio |" + "\n" + "| --- " * 5 + "|")
+    print(
+        "| Device | Size | ngdialect, GFLOP/s | CLBlast, GFLOP/s | Ratio |"
+        + "\n"
+        + "| --- " * 5
+        + "|"
+    )
     for size in arguments.sizes:
         compare(size, arguments)
 

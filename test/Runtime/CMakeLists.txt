@@ -36,5 +36,12 @@ target_include_directories(NgThreadPoolTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/R
 target_link_libraries(NgThreadPoolTests PRIVATE NgRuntimeObjects GTest::gtest_main)
 add_test(NAME thread-pool COMMAND NgThreadPoolTests)
 
+add_executable(NgLibraryLayoutTests LibraryLayoutTest.cpp ${PROJECT_SOURCE_DIR}/lib/Runtime/StepOperand.cpp)
+target_include_directories(NgLibraryLayoutTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Runtime)
+target_link_libraries(NgLibraryLayoutTests
+  PRIVATE NgHeaders nlohmann_json::nlohmann_json GTest::gtest_main)
+target_compile_options(NgLibraryLayoutTests PRIVATE -O0)
+add_test(NAME library-layouts COMMAND NgLibraryLayoutTests)
+
 # A broken pool hangs rather than fails.
 set_tests_properties(runtime thread-pool PROPERTIES TIMEOUT 120)
