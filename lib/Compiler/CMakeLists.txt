@@ -22,7 +22,8 @@ target_sources(NgCompiler PRIVATE
   CUDA/MathLibrary.cpp
   CUDA/Ptxas.cpp
   GPU/KernelModule.cpp
-  OpenCL/OpenCLBackend.cpp)
+  OpenCL/OpenCLBackend.cpp
+  OpenCL/Spirv.cpp)
 target_link_libraries(NgCompiler PUBLIC NgMathBitcode NgToOpenCL)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.

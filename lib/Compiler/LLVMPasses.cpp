@@ -29,13 +29,14 @@ void mlir::ng::runLLVMPasses(Module &module, TargetMachine &machine, StringRef p
   passes.run(module, modules);
 }
 
-std::string mlir::ng::generateCode(Module &module, TargetMachine &machine, CodeGenFileType type) {
+std::string mlir::ng::generateCode(Module &module, TargetMachine &machine, CodeGenFileType type,
+                                   MachineModuleInfoWrapperPass *functions) {
   SmallString<0> code;
   raw_svector_ostream stream(code);
   {
     // Assembly text is flushed when the passes are destroyed.
     legacy::PassManager passes;
-    machine.addPassesToEmitFile(passes, stream, nullptr, type);
+    machine.addPassesToEmitFile(passes, stream, nullptr, type, /*DisableVerify=*/true, functions);
     passes.run(module);
   }
   return code.str().str();

@@ -9,6 +9,7 @@
 #include <string>
 
 namespace llvm {
+class MachineModuleInfoWrapperPass;
 class Module;
 class TargetMachine;
 } // namespace llvm
@@ -18,9 +19,10 @@ namespace mlir::ng {
 /// Runs a pipeline, written as for `opt -passes`. It neither unrolls nor vectorizes.
 void runLLVMPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline);
 
-/// Returns the bytes of an object file or of assembly text.
+/// Returns the bytes of an object file or of assembly text. It takes over `functions`.
 std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,
-                         llvm::CodeGenFileType type);
+                         llvm::CodeGenFileType type,
+                         llvm::MachineModuleInfoWrapperPass *functions = nullptr);
 
 } // namespace mlir::ng
 

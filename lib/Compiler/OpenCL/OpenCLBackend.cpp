@@ -1,8 +1,7 @@
 //===- OpenCLBackend.cpp - Kernels as SPIR-V ------------------------------===//
 
 #include "../Backends.h"
-#include "../GPU/KernelModule.h"
-#include "../LLVMPasses.h"
+#include "Spirv.h"
 
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/GpuTarget.h"
@@ -10,27 +9,9 @@
 
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "llvm/Support/TargetSelect.h"
-
-#include <mutex>
 
 using namespace mlir;
 using namespace mlir::ng;
-
-/// The driver optimizes. LLVM's full pipeline would only bring in what SPIR-V cannot say, such as
-/// integers of odd widths, so this one just takes apart the descriptors of memrefs.
-constexpr StringLiteral kCleanUp = "function(instsimplify,early-cse,simplifycfg,adce),globaldce";
-
-static std::unique_ptr<llvm::TargetMachine> createMachine() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    LLVMInitializeSPIRVTargetInfo();
-    LLVMInitializeSPIRVTarget();
-    LLVMInitializeSPIRVTargetMC();
-    LLVMInitializeSPIRVAsmPrinter();
-  });
-  return createDeviceMachine("spirv64-unknown-unknown");
-}
 
 namespace {
 struct OpenCLBackend final : DeviceBackend {
@@ -58,19 +39,14 @@ struct OpenCLBackend final : DeviceBackend {
 
   FailureOr<std::vector<DeviceCodePart::Image>>
   emitImages(gpu::GPUModuleOp kernels, const CompileOptions &options) const override {
-    llvm::LLVMContext context;
-    std::unique_ptr<llvm::TargetMachine> machine = createMachine();
-    std::unique_ptr<llvm::Module> module = translateKernels(kernels, *machine, context);
-    if (!module)
+    FailureOr<std::string> spirv = emitSpirv(kernels);
+    if (failed(spirv))
       return failure();
-    runLLVMPasses(*module, *machine, kCleanUp);
-    // LLVM's SPIR-V back end keeps what it knows of a module in a global.
-    static std::mutex mutex;
-    std::scoped_lock lock(mutex);
-    return std::vector<DeviceCodePart::Image>{
-        {"spirv", generateCode(*module, *machine, llvm::CodeGenFileType::ObjectFile)}};
+    return std::vector<DeviceCodePart::Image>{{"spirv", std::move(*spirv)}};
   }
 };
 } // namespace
 
-std::unique_ptr<DeviceBackend> ng::createOpenCLBackend() { return std::make_unique<OpenCLBackend>(); }
+std::unique_ptr<DeviceBackend> ng::createOpenCLBackend() {
+  return std::make_unique<OpenCLBackend>();
+}
