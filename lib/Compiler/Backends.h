@@ -3,14 +3,14 @@
 #ifndef NGDIALECT_LIB_COMPILER_BACKENDS_H
 #define NGDIALECT_LIB_COMPILER_BACKENDS_H
 
-#include "GPU/DeviceBackend.h"
+#include "ngdialect/Compiler/Backend.h"
 
 namespace mlir::ng {
 
 std::unique_ptr<Backend> createCpuBackend();
 std::unique_ptr<Backend> createInterpreterBackend();
-std::unique_ptr<DeviceBackend> createCudaBackend();
-std::unique_ptr<DeviceBackend> createOpenCLBackend();
+std::unique_ptr<Backend> createCudaBackend();
+std::unique_ptr<Backend> createOpenCLBackend();
 
 } // namespace mlir::ng
 

@@ -8,23 +8,23 @@ ng_add_component(NgCompiler
   CPU/CpuPipeline.cpp
   CPU/HostProgram.cpp
   CPU/NativeCode.cpp
+  CUDA/CudaBackend.cpp
+  CUDA/CudaPipelines.cpp
+  CUDA/MathLibrary.cpp
+  CUDA/Ptxas.cpp
   GPU/DeviceBackend.cpp
   GPU/GpuPipeline.cpp
+  GPU/KernelModule.cpp
   InterpreterBackend.cpp
   LLVMPasses.cpp
+  OpenCL/OpenCLBackend.cpp
+  OpenCL/OpenCLPipelines.cpp
   Optimize.cpp
   Pipelines.cpp
   Registration.cpp
   Signature.cpp
-  LINK NgCudaLibraries NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgTransforms)
-target_sources(NgCompiler PRIVATE
-  CUDA/CudaBackend.cpp
-  CUDA/MathLibrary.cpp
-  CUDA/Ptxas.cpp
-  GPU/KernelModule.cpp
-  OpenCL/OpenCLBackend.cpp
-  OpenCL/Spirv.cpp)
-target_link_libraries(NgCompiler PUBLIC NgMathBitcode NgToOpenCL)
+  LINK NgCudaLibraries NgDialect NgMathBitcode NgToCpu NgToCuda NgToGpu NgToLinalg NgToOpenCL
+       NgTransforms)
 
 # The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
 add_library(NgCompilerLibrary SHARED

@@ -1,6 +1,6 @@
 //===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
 
-#include "Backends.h"
+#include "GPU/DevicePipelines.h"
 
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/CudaLibraryPasses.h"
@@ -47,11 +47,11 @@ static void registerBufferization(DialectRegistry &registry) {
 }
 
 void ng::registerDialects(DialectRegistry &registry) {
-  registry
-      .insert<NgDialect, gen::GenDialect, host::HostDialect, affine::AffineDialect,
-              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect, nvgpu::NVGPUDialect, NVVM::NVVMDialect, linalg::LinalgDialect,
-              LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-              tensor::TensorDialect, vector::VectorDialect>();
+  registry.insert<NgDialect, gen::GenDialect, host::HostDialect, affine::AffineDialect,
+                  arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
+                  nvgpu::NVGPUDialect, NVVM::NVVMDialect, linalg::LinalgDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                  vector::VectorDialect>();
   func::registerInlinerExtension(registry);
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
   registerBufferization(registry);
@@ -91,31 +91,36 @@ struct GpuPipelineOptions final : OptimizeOptions {
 };
 } // namespace
 
-static void registerGpuPipeline(StringRef name, std::unique_ptr<DeviceBackend> (*createBackend)()) {
+static void registerGpuPipeline(StringRef name, const DevicePipelines &pipelines) {
   auto build = [=](OpPassManager &pm, StringRef text, function_ref<LogicalResult(const Twine &)>) {
     GpuPipelineOptions flags;
     if (failed(flags.parseFromString(text)))
       return failure();
     CompileOptions options = flags.get();
-    options.gpuArch = flags.arch;
+    options.gpuArch = flags.arch.empty() ? pipelines.baselineArch.str() : flags.arch;
     options.math = flags.math;
     options.precision = flags.precision;
     options.gpuKernels = flags.kernels;
     buildPreparationPipeline(pm, options);
     // There is no model yet, and so no context to report bad options to.
     MLIRContext context(MLIRContext::Threading::DISABLED);
-    return createBackend()->buildLowering(pm, options, UnknownLoc::get(&context));
+    if (failed(pipelines.buildPipeline(pm, options, UnknownLoc::get(&context))))
+      return failure();
+    pipelines.buildKernelPipeline(pm.nest<gpu::GPUModuleOp>(), options);
+    return success();
   };
   registerPassPipeline(
       ("ng-lower-to-" + name).str(),
-      ("Lowers a model to a host program and kernels, as the " + name + " back end does").str(), build,
-      [](function_ref<void(const mlir::detail::PassOptions &)> show) { show(GpuPipelineOptions()); });
+      ("Lowers a model to a host program and kernels, as the " + name + " back end does").str(),
+      build, [](function_ref<void(const mlir::detail::PassOptions &)> show) {
+        show(GpuPipelineOptions());
+      });
 }
 
 void ng::registerPassesAndPipelines() {
   registerNgOpenCLPasses();
-  registerGpuPipeline("cuda", createCudaBackend);
-  registerGpuPipeline("opencl", createOpenCLBackend);
+  registerGpuPipeline("cuda", kCudaPipelines);
+  registerGpuPipeline("opencl", kOpenCLPipelines);
   registerNgTransformsPasses();
   registerNgConversionPasses();
   registerNgGpuPasses();

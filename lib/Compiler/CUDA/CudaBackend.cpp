@@ -1,14 +1,12 @@
 //===- CudaBackend.cpp - Kernels as PTX and cubins ------------------------===//
 
 #include "../Backends.h"
+#include "../GPU/DeviceBackend.h"
 #include "../GPU/KernelModule.h"
 #include "../LLVMPasses.h"
 #include "MathLibrary.h"
 #include "Ptxas.h"
 
-#include "ngdialect/Compiler/Pipelines.h"
-#include "ngdialect/Conversion/CudaLibraryPasses.h"
-#include "ngdialect/Conversion/GpuPasses.h"
 #include "ngdialect/Conversion/GpuTarget.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -51,39 +49,9 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(PtxTarget target) {
                              std::format("+ptx{}", target.version));
 }
 
-static GpuLibraryPasses getLibraryPasses(const CompileOptions &options) {
-  if (options.gpuKernels == "generated")
-    return {};
-  bool takesAll = options.gpuKernels == "libraries", allowsTf32 = options.precision == "tf32";
-  return {
-      .fuseComposites =
-          [=](OpPassManager &pm) { pm.addPass(createCudaFuseLayersPass({takesAll, allowsTf32})); },
-      .fuseContractions =
-          [=](OpPassManager &pm) {
-            pm.addPass(createCudaFuseProductsPass({takesAll, allowsTf32}));
-          },
-      .convertToHost = [=](OpPassManager &pm) { pm.addPass(createCudaToHostPass({allowsTf32})); }};
-}
-
 namespace {
 struct CudaBackend final : DeviceBackend {
-  StringRef getBaselineArch() const override { return "sm_80"; }
-
-  LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &options,
-                              Location loc) const override {
-    std::optional<GpuTarget> target = GpuTarget::parse(options.gpuArch, loc);
-    if (!target)
-      return failure();
-    if (target->capability == 0)
-      return emitError(loc) << "the cuda back end compiles for sm_80 or later, not '"
-                            << target->name << "'";
-    buildGpuPipeline(pm, options, *target, getLibraryPasses(options));
-    return success();
-  }
-
-  void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options) const override {
-    pm.addPass(createGpuToNVVMPass());
-  }
+  CudaBackend() : DeviceBackend(kCudaPipelines) {}
 
   FailureOr<std::vector<DeviceCodePart::Image>>
   emitImages(gpu::GPUModuleOp kernels, const CompileOptions &options) const override {
@@ -111,4 +79,4 @@ struct CudaBackend final : DeviceBackend {
 };
 } // namespace
 
-std::unique_ptr<DeviceBackend> ng::createCudaBackend() { return std::make_unique<CudaBackend>(); }
+std::unique_ptr<Backend> ng::createCudaBackend() { return std::make_unique<CudaBackend>(); }

@@ -64,13 +64,14 @@ LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &give
                                      Artifact &artifact) const {
   CompileOptions options = given;
   if (options.gpuArch.empty())
-    options.gpuArch = getBaselineArch();
+    options.gpuArch = pipelines.baselineArch;
   // The host program only makes calls, so it may as well run on any processor of its kind.
   const CpuTarget *host =
       CpuTarget::find(options.cpu == "native" ? "generic" : options.cpu, module.getLoc());
   MLIRContext *context = module.getContext();
   PassManager pm(context);
-  if (!host || failed(buildPipeline(pm, options, module.getLoc())) || failed(pm.run(module)))
+  if (!host || failed(pipelines.buildPipeline(pm, options, module.getLoc())) ||
+      failed(pm.run(module)))
     return failure();
   artifact.metadata["device"] = llvm::json::Object{{"module", options.backend},
                                                    {"gpuArch", options.gpuArch},
@@ -84,7 +85,7 @@ LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &give
   module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
 
   PassManager kernelPasses(context), hostPasses(context);
-  buildKernelPipeline(kernelPasses.nest<gpu::GPUModuleOp>(), options);
+  pipelines.buildKernelPipeline(kernelPasses.nest<gpu::GPUModuleOp>(), options);
   addLoweringToLLVM(hostPasses, /*onDevice=*/true);
   if (failed(kernelPasses.run(*container)) || failed(hostPasses.run(module)))
     return failure();

@@ -1,52 +1,72 @@
 //===- OpenCLBackend.cpp - Kernels as SPIR-V ------------------------------===//
 
 #include "../Backends.h"
-#include "Spirv.h"
+#include "../GPU/DeviceBackend.h"
+#include "../GPU/KernelModule.h"
+#include "../LLVMPasses.h"
 
-#include "ngdialect/Compiler/Pipelines.h"
-#include "ngdialect/Conversion/GpuTarget.h"
-#include "ngdialect/Conversion/OpenCLPasses.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/Support/TargetSelect.h"
 
-#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include <mutex>
 
 using namespace mlir;
 using namespace mlir::ng;
 
+/// The driver optimizes. LLVM's full pipeline would only bring in what SPIR-V cannot say, such as
+/// integers of odd widths, so this one just takes apart the descriptors of memrefs.
+constexpr StringLiteral kCleanUp = "function(instsimplify,early-cse,simplifycfg,adce),globaldce";
+
+static std::unique_ptr<llvm::TargetMachine> createMachine() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeSPIRVTargetInfo();
+    LLVMInitializeSPIRVTarget();
+    LLVMInitializeSPIRVTargetMC();
+    LLVMInitializeSPIRVAsmPrinter();
+  });
+  std::unique_ptr<llvm::TargetMachine> machine = createDeviceMachine("spirv64-unknown-unknown");
+  machine->setOptLevel(llvm::CodeGenOptLevel::None);
+  return machine;
+}
+
+/// LLVM 22 remembers the labels of blocks by their function's address, and does not forget them
+/// after a module. A function at an address that was used before would get the old labels.
+static void createAtUnusedAddress(llvm::Function &function, llvm::MachineModuleInfo &info) {
+  static DenseSet<llvm::MachineFunction *> used;
+  static std::vector<std::vector<char>> plugs;
+  while (!used.insert(&info.getOrCreateMachineFunction(function)).second) {
+    info.deleteMachineFunctionFor(function);
+    plugs.emplace_back(sizeof(llvm::MachineFunction));
+  }
+}
+
 namespace {
 struct OpenCLBackend final : DeviceBackend {
-  StringRef getBaselineArch() const override { return "opencl"; }
-
-  LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &options,
-                              Location loc) const override {
-    if (options.gpuKernels == "libraries")
-      return emitError(loc, "the opencl back end has no libraries, and generates all its kernels");
-    CompileOptions portable = options;
-    portable.gpuArch += ",portable=1";
-    std::optional<GpuTarget> target = GpuTarget::parse(portable.gpuArch, loc);
-    if (!target)
-      return failure();
-    buildGpuPipeline(pm, portable, *target, {});
-    return success();
-  }
-
-  void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options) const override {
-    pm.addPass(createEmulateF16Pass({options.gpuArch}));
-    pm.addPass(createSCFToControlFlowPass());
-    pm.addPass(createGpuToOpenCLPass());
-    pm.addPass(createReconcileUnrealizedCastsPass());
-  }
+  OpenCLBackend() : DeviceBackend(kOpenCLPipelines) {}
 
   FailureOr<std::vector<DeviceCodePart::Image>>
   emitImages(gpu::GPUModuleOp kernels, const CompileOptions &options) const override {
-    FailureOr<std::string> spirv = emitSpirv(kernels);
-    if (failed(spirv))
+    llvm::LLVMContext context;
+    std::unique_ptr<llvm::TargetMachine> machine = createMachine();
+    std::unique_ptr<llvm::Module> module = translateKernels(kernels, *machine, context);
+    if (!module)
       return failure();
-    return std::vector<DeviceCodePart::Image>{{"spirv", std::move(*spirv)}};
+    runLLVMPasses(*module, *machine, kCleanUp);
+
+    // The SPIR-V back end keeps what it knows of a module in a global.
+    static std::mutex mutex;
+    std::scoped_lock lock(mutex);
+    auto functions = std::make_unique<llvm::MachineModuleInfoWrapperPass>(machine.get());
+    for (llvm::Function &function : *module)
+      if (!function.isDeclaration())
+        createAtUnusedAddress(function, functions->getMMI());
+    return std::vector<DeviceCodePart::Image>{
+        {"spirv",
+         generateCode(*module, *machine, llvm::CodeGenFileType::ObjectFile, functions.release())}};
   }
 };
 } // namespace
 
-std::unique_ptr<DeviceBackend> ng::createOpenCLBackend() {
-  return std::make_unique<OpenCLBackend>();
-}
+std::unique_ptr<Backend> ng::createOpenCLBackend() { return std::make_unique<OpenCLBackend>(); }

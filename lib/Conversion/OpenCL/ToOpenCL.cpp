@@ -32,20 +32,34 @@ std::string ng::mangleOpenCLMath(StringRef name, unsigned argumentCount, bool is
                      std::string(argumentCount, isF64 ? 'd' : 'f'));
 }
 
-static void callBuiltin(Operation *op) {
+static Value callBuiltin(OpBuilder &b, Operation *replaced, StringRef symbol, ValueRange operands,
+                         Type type) {
+  LLVM::LLVMFuncOp function =
+      *LLVM::lookupOrCreateFn(b, replaced->getParentOfType<gpu::GPUModuleOp>(), symbol,
+                              llvm::to_vector(operands.getTypes()), type);
+  function.setCConv(LLVM::CConv::SPIR_FUNC);
+  auto call = LLVM::CallOp::create(b, replaced->getLoc(), function, operands);
+  call.setCConv(LLVM::CConv::SPIR_FUNC);
+  return call.getResult();
+}
+
+static void lowerMath(Operation *op) {
   // LLVM has no SPIR-V for this one intrinsic.
   StringRef name = isa<math::RoundEvenOp>(op) ? "rint" : simt::getMathFunctionName(op);
   if (name.empty())
     return;
   IRRewriter rewriter(op);
   Type type = op->getResult(0).getType();
-  LLVM::LLVMFuncOp function =
-      *LLVM::lookupOrCreateFn(rewriter, op->getParentOfType<gpu::GPUModuleOp>(),
-                              mangleOpenCLMath(name, op->getNumOperands(), type.isF64()),
-                              llvm::to_vector(op->getOperandTypes()), type);
-  function.setCConv(LLVM::CConv::SPIR_FUNC);
-  rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, function, op->getOperands())
-      .setCConv(LLVM::CConv::SPIR_FUNC);
+  std::string symbol = mangleOpenCLMath(name, op->getNumOperands(), type.isF64());
+  rewriter.replaceOp(op, callBuiltin(rewriter, op, symbol, op->getOperands(), type));
+}
+
+/// Upstream's pattern would have these return an index, which is not as wide in all kernels.
+static void lowerId(Operation *op, StringRef symbol, gpu::Dimension dimension) {
+  IRRewriter rewriter(op);
+  Value axis = arith::ConstantIntOp::create(rewriter, op->getLoc(), int64_t(dimension), 32);
+  rewriter.replaceOpWithNewOp<arith::IndexCastUIOp>(
+      op, rewriter.getIndexType(), callBuiltin(rewriter, op, symbol, axis, rewriter.getI64Type()));
 }
 
 static void passSharedMemoryAsArgument(gpu::GPUFuncOp kernel) {
@@ -66,8 +80,8 @@ static void passSharedMemoryAsArgument(gpu::GPUFuncOp kernel) {
 static void requireSubgroupWidth(gpu::GPUFuncOp kernel) {
   kernel.walk([&](gpu::ShuffleOp op) {
     if (IntegerAttr width; matchPattern(op.getWidth(), m_Constant(&width)))
-      kernel->setAttr(LLVM::LLVMFuncOp::getIntelReqdSubGroupSizeAttrName(OperationName(
-                          LLVM::LLVMFuncOp::getOperationName(), kernel.getContext())),
+      kernel->setAttr(LLVM::LLVMFuncOp::getIntelReqdSubGroupSizeAttrName(
+                          OperationName(LLVM::LLVMFuncOp::getOperationName(), kernel.getContext())),
                       width);
   });
 }
@@ -96,7 +110,11 @@ static LogicalResult convertToLLVM(ArrayRef<Operation *> kernels, unsigned index
 namespace {
 struct GpuToOpenCLPass final : ng::impl::GpuToOpenCLPassBase<GpuToOpenCLPass> {
   void runOnOperation() override {
-    getOperation().walk(callBuiltin);
+    getOperation().walk(lowerMath);
+    getOperation().walk(
+        [](gpu::ThreadIdOp op) { lowerId(op, "_Z12get_local_idj", op.getDimension()); });
+    getOperation().walk(
+        [](gpu::BlockIdOp op) { lowerId(op, "_Z12get_group_idj", op.getDimension()); });
     SmallVector<Operation *> narrow, wide;
     for (gpu::GPUFuncOp kernel : getOperation().getOps<gpu::GPUFuncOp>()) {
       passSharedMemoryAsArgument(kernel);

@@ -32,7 +32,8 @@ static size_t countUnits(cl_device_id id, bool isIntelGpu) {
 DeviceFacts::DeviceFacts(cl_device_id id)
     : id(id), name(queryText(clGetDeviceInfo, id, CL_DEVICE_NAME)),
       driverVersion(queryText(clGetDeviceInfo, id, CL_DRIVER_VERSION)) {
-  std::string extensions = std::format(" {} ", queryText(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS));
+  std::string extensions =
+      std::format(" {} ", queryText(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS));
   auto has = [&](std::string_view name) { return extensions.contains(std::format(" {} ", name)); };
   name.erase(name.find_last_not_of(' ') + 1);
   auto type = getNumber<cl_device_type>(id, CL_DEVICE_TYPE);
@@ -65,10 +66,10 @@ bool DeviceFacts::hasSubgroupWidth(size_t width) const {
 }
 
 std::string DeviceFacts::getArch() const {
-  return std::format("opencl,units={},subgroup={},threads={},shared={},f64={:d},f16={:d}", unitCount,
-                     hasSubgroupWidth(kPreferredSubgroupWidth) ? kPreferredSubgroupWidth : 1,
-                     std::min(maxThreads, kMaxThreads), std::min(maxSharedBytes, kMaxSharedBytes),
-                     hasF64, hasF16);
+  return std::format(
+      "opencl,units={},subgroup={},threads={},shared={},f64={:d},f16={:d}", unitCount,
+      hasSubgroupWidth(kPreferredSubgroupWidth) ? kPreferredSubgroupWidth : 1,
+      std::min(maxThreads, kMaxThreads), std::min(maxSharedBytes, kMaxSharedBytes), hasF64, hasF16);
 }
 
 /// Calls `clGetPlatformIDs` or `clGetDeviceIDs`, to which finding nothing is an error.

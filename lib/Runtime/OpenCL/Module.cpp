@@ -12,7 +12,8 @@ namespace {
 struct DeviceList {
   DeviceList() {
     for (const DeviceFacts &device : devices)
-      infos.push_back({device.name.c_str(), device.kind, archs.emplace_back(device.getArch()).c_str()});
+      infos.push_back(
+          {device.name.c_str(), device.kind, archs.emplace_back(device.getArch()).c_str()});
   }
 
   std::vector<DeviceFacts> devices = findDevices();
@@ -49,11 +50,13 @@ static void *openDevice(size_t position, NgErrorSink *errors) {
 }
 
 static void *allocate(void *device, size_t byteCount, NgErrorSink *errors) {
-  return reportExceptions(errors, [&] { return static_cast<Device *>(device)->allocate(byteCount); });
+  return reportExceptions(errors,
+                          [&] { return static_cast<Device *>(device)->allocate(byteCount); });
 }
 
 static void *loadProgram(void *device, const NgDeviceCode *code, NgErrorSink *errors) {
-  return reportExceptions(errors, [&] { return new Program(*static_cast<Device *>(device), *code); });
+  return reportExceptions(errors,
+                          [&] { return new Program(*static_cast<Device *>(device), *code); });
 }
 
 static void *createQueue(void *device, void *program, bool isTimed, NgErrorSink *errors) {

@@ -59,7 +59,8 @@ static ProgramHandle compile(const Device &device, std::string_view spirv) {
                                        device.getContext(), spirv.data(), spirv.size());
   const DeviceFacts &facts = device.getFacts();
   if (cl_int status = build(facts, program.get()); status != CL_SUCCESS) {
-    std::string log = queryText(clGetProgramBuildInfo, program.get(), facts.id, CL_PROGRAM_BUILD_LOG);
+    std::string log =
+        queryText(clGetProgramBuildInfo, program.get(), facts.id, CL_PROGRAM_BUILD_LOG);
     log.erase(log.find_last_not_of(" \n") + 1);
     check(status, std::format("build the model's kernels for '{}' ({})", facts.name, log));
   }
@@ -90,8 +91,8 @@ static ProgramHandle load(const Device &device, std::string_view spirv) {
   // Asking PoCL for a binary would make it compile every kernel twice.
   if (facts.cachesPrograms)
     return compile(device, spirv);
-  CachedBinary cached(
-      std::format("{}\n{}\n{}\n{}", facts.name, facts.driverVersion, getBuildOptions(facts), spirv));
+  CachedBinary cached(std::format("{}\n{}\n{}\n{}", facts.name, facts.driverVersion,
+                                  getBuildOptions(facts), spirv));
   if (std::string binary = cached.read(); !binary.empty())
     if (ProgramHandle program = loadBinary(device, binary))
       return program;

@@ -9,8 +9,8 @@
 using namespace ngdialect::opencl;
 
 Queue::Queue(const Device &device, const Program *program, bool isTimed) {
-  cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
-                                      cl_queue_properties(isTimed ? CL_QUEUE_PROFILING_ENABLE : 0), 0};
+  cl_queue_properties properties[] = {
+      CL_QUEUE_PROPERTIES, cl_queue_properties(isTimed ? CL_QUEUE_PROFILING_ENABLE : 0), 0};
   queue = create<QueueHandle>("create a queue", clCreateCommandQueueWithProperties,
                               device.getContext(), device.getFacts().id, properties);
   if (!program)

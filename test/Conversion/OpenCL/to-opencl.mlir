@@ -40,7 +40,8 @@ gpu.module @kernels {
   // CHECK:         llvm.call spir_funccc @_Z3powdd(
   gpu.func @calls_builtins(%x: !floats, %y: !doubles) kernel attributes {ng_gen.narrow_indices} {
     %block = gpu.block_id x
-    %0 = memref.load %x[%block] : !floats
+    %thread = gpu.thread_id x
+    %0 = memref.load %x[%thread] : !floats
     %1 = math.sin %0 : f32
     %2 = arith.remf %0, %1 : f32
     %3 = math.sqrt %2 : f32
