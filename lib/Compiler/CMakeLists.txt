@@ -7,6 +7,7 @@ ng_add_component(NgCompiler
   CPU/CpuBackend.cpp
   CPU/CpuPipeline.cpp
   CPU/HostProgram.cpp
+  CPU/LowerToLLVM.cpp
   CPU/NativeCode.cpp
   CUDA/CudaBackend.cpp
   CUDA/CudaPipelines.cpp

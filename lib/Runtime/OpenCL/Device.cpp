@@ -5,6 +5,7 @@
 #include "ngdialect/Runtime/ABI.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <format>
 #include <stdexcept>
 
@@ -87,6 +88,8 @@ static std::vector<Id> listIds(auto function, auto... arguments) {
 }
 
 std::vector<DeviceFacts> opencl::findDevices() {
+  // Or else PoCL 7.1 repeats loads from local memory after a barrier, when it may have changed.
+  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/false);
   std::vector<DeviceFacts> devices;
   for (cl_platform_id platform : listIds<cl_platform_id>(clGetPlatformIDs))
     for (cl_device_id id : listIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
