@@ -13,7 +13,7 @@ from graph import Graph
 
 SOFTMAX = """
 func.func @main(%x: tensor<8x512x{0}>) -> tensor<8x512x{0}> {{
-  %y = ng.softmax %x [1] : tensor<8x512x{0}> loc("softmax")
+  %y = ng.softmax %x axes [1] : tensor<8x512x{0}> loc("softmax")
   return %y : tensor<8x512x{0}>
 }}
 """
