@@ -21,7 +21,7 @@ Factor::Factor(KernelBuilder &b, Value image, ArrayRef<int64_t> sizes, WindowAtt
 }
 
 bool Factor::hasAlignedQuads() const {
-  return memory && runLength % kQuad == 0 && b.isAligned(*memory);
+  return memory && hasRunsOf(kQuad) && b.isAligned(*memory);
 }
 
 Factor::Row Factor::getRow(Index number) const {
@@ -66,7 +66,7 @@ Values Factor::readRun(const Row &row, Index k, int64_t count, Value isWanted) c
 }
 
 Values Factor::readQuad(const Row &row, Index k, int64_t bound) const {
-  int64_t count = runLength % kQuad == 0 ? kQuad : 1;
+  int64_t count = hasRunsOf(kQuad) ? kQuad : 1;
   Values elements;
   for (int64_t offset = 0; offset < kQuad; offset += count)
     elements.append(readRun(row, k + offset, count, b.isBelow(k + offset, depth, bound)));

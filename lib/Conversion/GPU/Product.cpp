@@ -114,7 +114,9 @@ Address ProductKernel::getTarget(const Stream &stream, size_t pass, Index stage)
 }
 
 Values ProductKernel::fetch(const Stream &stream, Index round, Index stage) {
-  Index k = (rank * rounds + round) * tile.getStageDepth() + quad * kQuad;
+  Index first = (rank * rounds + round) * tile.getStageDepth(), k = first + quad * kQuad;
+  // If a stage lies under one tap of the window, the whole block finds that tap once.
+  Index located = stream.factor.hasRunsOf(tile.getStageDepth()) ? first : k;
   int64_t bound = tile.cluster * rounds * tile.getStageDepth();
   Values elements;
   for (auto [pass, row] : llvm::enumerate(stream.rows)) {
@@ -122,7 +124,8 @@ Values ProductKernel::fetch(const Stream &stream, Index round, Index stage) {
       elements.append(stream.factor.readQuad(row, k, bound));
       continue;
     }
-    auto [source, exists] = stream.factor.locate(row, k, b.isBelow(k, depth, bound));
+    auto [source, exists] = stream.factor.locate(row, located, b.isBelow(located, depth, bound));
+    source = source + (k - located);
     Address target = getTarget(stream, pass, stage);
     GraphBuilder &builder = b.getBuilder();
     // What is not read is filled with zeros.
