@@ -25,6 +25,7 @@ public:
   const GpuTarget &target;
   ThreadBlock block;
   const Index thread = getIndex(block.threadId);
+  const bool hasNarrowIndices = b.getBlock()->getParentOp()->hasAttr(kNarrowIndicesAttr);
 
   Value always() { return isEqual(0, 0); }
   /// Whether `index`, which is known to be below `bound`, is below `limit`.

@@ -67,6 +67,17 @@ private:
 };
 } // namespace
 
+/// Keeps LLVM from taking a patch's index apart, which makes each address in the main loop cost several
+/// 64-bit instructions.
+static Index hide(KernelBuilder &b, Index index) {
+  GraphBuilder &builder = b.getBuilder();
+  if (index.getConstant() || !b.hasNarrowIndices)
+    return index;
+  Value word = b.make<arith::IndexCastOp>(builder.getI32Type(), b.getValue(index));
+  word = emitPtx(b, "mov.b32 $0, $1;", "=r,r", word, word.getType());
+  return b.getIndex(b.make<arith::IndexCastOp>(builder.getIndexType(), word));
+}
+
 ProductKernel::ProductKernel(KernelBuilder &b, gen::ContractionOp op, Method method,
                              const ProductTile &tile)
     : b(b), op(op), method(method), tile(tile), depth(getTensorType(op.getPanels()).getDimSize(2)),
@@ -101,9 +112,13 @@ Stream ProductKernel::makeStream(const Factor &factor, int64_t tileRows,
                                  function_ref<Index(Index)> getRow) {
   int64_t steps = std::min(tile.stages, rounds) * tile.slices * tile.steps;
   Stream stream{factor, {b, method, tileRows, steps}, b.block.threadCount * kQuad / tile.getStageDepth()};
-  for (int64_t row = 0; row < tileRows; row += stream.rowsPerPass)
-    stream.rows.push_back(factor.getRow(getRow(firstMoved + row)));
   stream.isAsynchronous = b.target.isCuda() && b.elementType.isF32() && factor.hasAlignedQuads();
+  for (int64_t row = 0; row < tileRows; row += stream.rowsPerPass) {
+    Factor::Row &added = stream.rows.emplace_back(factor.getRow(getRow(firstMoved + row)));
+    if (stream.isAsynchronous && !added.corner.empty())
+      for (Index &index : llvm::concat<Index>(MutableArrayRef(added.start), added.corner))
+        index = hide(b, index);
+  }
   return stream;
 }
 
@@ -126,6 +141,8 @@ Values ProductKernel::fetch(const Stream &stream, Index round, Index stage) {
     }
     auto [source, exists] = stream.factor.locate(row, located, b.isBelow(located, depth, bound));
     source = source + (k - located);
+    if (!row.corner.empty())
+      source.index = hide(b, source.index);
     Address target = getTarget(stream, pass, stage);
     GraphBuilder &builder = b.getBuilder();
     // What is not read is filled with zeros.
