@@ -18,7 +18,7 @@ from pathlib import Path
 
 import run
 
-sys.path.append(str(Path(__file__).parents[1] / "Interfaces"))
+sys.path.append(str(Path(__file__).parents[1] / "EndToEnd"))
 from artifact import read_artifact
 
 # Neither generation has f64, and the runtime would describe them like this.

@@ -1,11 +1,13 @@
 """Runs each test on the chosen back ends, each of which has a manifest in expected_failures/."""
 
+import subprocess
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 import subject
+from artifact import read_artifact
 from graph import Graph
 
 FOLDER = Path(__file__).parent
@@ -41,6 +43,15 @@ def isolate(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with np.errstate(all="ignore"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def validate_spirv(tmp_path):
+    """One driver may accept what another would not."""
+    yield
+    for path in tmp_path.glob("ngdialect/*.ngx"):
+        for image in read_artifact(path).get_images("spirv"):
+            subprocess.run(["spirv-val", "-"], input=image, check=True)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What the opencl back end does beyond computing: devices, refusals, times and valid code."""
+"""What the opencl back end does beyond computing: devices, refusals, times and binaries."""
 
 import json
 import os
@@ -8,7 +8,6 @@ from pathlib import Path
 import ngdialect as ng
 import numpy as np
 import pytest
-from artifact import read_artifact
 from graph import Graph
 
 SOFTMAX = """
@@ -29,7 +28,7 @@ func.func @main(%x: !matrix) -> !matrix {
 @pytest.fixture
 def on_pocl(monkeypatch):
     """Tools then see only PoCL, whose limits the tests know and can set."""
-    monkeypatch.setenv("OCL_ICD_VENDORS", f"{os.environ['CONDA_PREFIX']}/etc/OpenCL/vendors/pocl.icd")
+    monkeypatch.setenv("OCL_ICD_VENDORS", "pocl.icd")
 
 
 def write(text):
@@ -47,7 +46,7 @@ def test_describes_its_devices():
 def test_names_a_missing_driver(fail, monkeypatch, tmp_path):
     (tmp_path / "vendors").mkdir()
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "vendors"))
-    assert "no opencl device" in fail("ng-run", *write(PRODUCT))
+    assert "'opencl' finds no device" in fail("ng-run", *write(PRODUCT))
 
 
 def test_refuses_f64_for_a_device_without(fail):
@@ -63,8 +62,23 @@ def test_refuses_code_for_a_better_device(fail, on_pocl, monkeypatch):
 
 
 def test_times_each_kernel(succeed):
-    report = succeed("ng-run", *write(SOFTMAX.format("f32")), "--profile", "--json")
-    print(report)
+    report = succeed("ng-run", *write(PRODUCT), "--profile", "--json")
+    steps = json.loads(report)["profile"]["steps"]
+    assert "contraction" in {step["kind"] for step in steps}
+    assert all(0 < step["minSeconds"] <= step["seconds"] < 10 for step in steps)
+
+
+def test_keeps_binaries_and_replaces_damaged_ones(succeed, on_pocl, monkeypatch, cache):
+    monkeypatch.setenv("POCL_KERNEL_CACHE", "0")
+    command = "ng-run", *write(SOFTMAX.format("f32")), "--check"
+    succeed(*command)
+    (binary,) = cache.glob("*.opencl")
+    inode = binary.stat().st_ino
+    succeed(*command)
+    assert binary.stat().st_ino == inode
+    binary.write_bytes(binary.read_bytes()[:-1])
+    succeed(*command)
+    assert binary.stat().st_ino != inode
 
 
 @pytest.mark.parametrize("wide", ["f32", "f64"])

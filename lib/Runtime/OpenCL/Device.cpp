@@ -59,7 +59,9 @@ DeviceFacts::DeviceFacts(cl_device_id id)
   hasF64 = has("cl_khr_fp64");
   roundsDivision = getNumber<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  cachesPrograms = queryText(clGetDeviceInfo, id, CL_DEVICE_VERSION).contains("PoCL");
+  const char *poclCache = std::getenv("POCL_KERNEL_CACHE");
+  cachesPrograms = queryText(clGetDeviceInfo, id, CL_DEVICE_VERSION).contains("PoCL") &&
+                   !(poclCache && poclCache == std::string_view("0"));
 }
 
 bool DeviceFacts::hasSubgroupWidth(size_t width) const {
