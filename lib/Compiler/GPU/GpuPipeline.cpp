@@ -44,6 +44,14 @@ static void addGraphPasses(OpPassManager &function, const CompileOptions &option
   function.addPass(createFusePass());
 }
 
+/// Never converts an integer straight to a narrow float, which may be no more than bits.
+static std::unique_ptr<Pass> createKernelCanonicalizer() {
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
+  return createCanonicalizerPass(config, {"(anonymous namespace)::TruncFSIToFPToSIToFP",
+                                          "(anonymous namespace)::TruncFUIToFPToUIToFP"});
+}
+
 static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options) {
   kernel.addPass(createGpuEmitAccumulationsPass({options.gpuArch}));
   kernel.addPass(createDecomposePass());
@@ -59,7 +67,7 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
   kernel.addPass(createGpuWidenAccessesPass());
   kernel.addPass(createExpandMathPass());
   kernel.addPass(createLowerAffinePass());
-  kernel.addPass(createCanonicalizerPass());
+  kernel.addPass(createKernelCanonicalizer());
   kernel.addPass(arith::createArithExpandOpsPass({.includeBf16 = true}));
   kernel.addPass(createBf16AsBitsPass());
   kernel.addPass(createCSEPass());

@@ -21,17 +21,6 @@ constexpr int64_t kHalfSign = 0x8000, kHalfInfinity = 0x7c00, kHalfNaN = 0x7e00;
 /// The exponent of the least subnormal.
 constexpr int kHalfLeastExponent = -24;
 
-/// Canonicalization lets an integer become a half directly. Any that `f32` would round overflows.
-static void convertThroughF32(Operation *op) {
-  if (!isa<arith::SIToFPOp, arith::UIToFPOp>(op) || !op->getResult(0).getType().isF16())
-    return;
-  OpBuilder b(op->getBlock(), ++op->getIterator());
-  Value result = op->getResult(0);
-  result.setType(b.getF32Type());
-  auto half = arith::TruncFOp::create(b, op->getLoc(), b.getF16Type(), result);
-  result.replaceAllUsesExcept(half, half);
-}
-
 namespace {
 /// Converts between halves and `f32` or `f64`, or vectors of them, before an op.
 class HalfConverter {
@@ -122,7 +111,6 @@ struct EmulateF16Pass final : ng::impl::EmulateF16PassBase<EmulateF16Pass> {
     if (target->hasF16)
       return;
     IRRewriter rewriter(&getContext());
-    getOperation().walk(convertThroughF32);
     getOperation().walk([&](arith::ExtFOp op) {
       if (getElementTypeOrSelf(op.getIn()).isF16())
         rewriter.replaceOp(op, HalfConverter(op, op.getType()).extend(op.getIn()));
