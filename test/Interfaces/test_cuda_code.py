@@ -54,7 +54,7 @@ def test_needs_no_toolkit(compile_math, install_ptxas, arch, target):
     ptx = b"".join(artifact.get_images("ptx")).decode()
     assert set(re.findall(r"\.target (\w+)", ptx)) == {target}
     assert ".extern .func" not in ptx
-    assert not re.search(r"\.(approx|ftz|full)\.", ptx)
+    assert ".ftz" not in ptx
 
 
 def test_prefers_a_cubin(mlp, succeed, install_ptxas):

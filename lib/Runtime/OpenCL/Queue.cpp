@@ -5,6 +5,7 @@
 #include <cstring>
 #include <format>
 #include <ranges>
+#include <utility>
 
 using namespace ngdialect::opencl;
 
@@ -25,25 +26,29 @@ Queue::Queue(const Device &device, const Program *program, bool isTimed) {
   }
 }
 
-cl_int Queue::enqueue(auto function, auto... arguments) {
+cl_int Queue::enqueue(Kernel *watched, auto function, auto... arguments) {
   cl_event event = nullptr;
-  cl_int status = function(queue.get(), arguments..., 0, nullptr, isTiming ? &event : nullptr);
-  if (event)
-    (timers.back().first ? timers.back().last : timers.back().first).reset(event);
+  cl_int status =
+      function(queue.get(), arguments..., 0, nullptr, isTiming || watched ? &event : nullptr);
+  EventHandle owned(event);
+  if (event && watched && clRetainEvent(event) == CL_SUCCESS)
+    firstLaunches.emplace_back(watched, event);
+  if (event && isTiming)
+    (timers.back().first ? timers.back().last : timers.back().first) = std::move(owned);
   return status;
 }
 
 void Queue::copy(void *target, const void *source, size_t byteCount) {
-  check(enqueue(clEnqueueSVMMemcpy, /*blocking_copy=*/CL_FALSE, target, source, byteCount),
+  check(enqueue(nullptr, clEnqueueSVMMemcpy, /*blocking_copy=*/CL_FALSE, target, source, byteCount),
         "copy memory");
 }
 
 void Queue::fill(void *target, NgWord value, size_t size, size_t count) {
-  check(enqueue(clEnqueueSVMMemFill, target, &value, size, size * count), "fill memory");
+  check(enqueue(nullptr, clEnqueueSVMMemFill, target, &value, size, size * count), "fill memory");
 }
 
 void Queue::launch(size_t position, size_t blockCount, const NgWord *arguments) {
-  auto &[launch, kernel] = kernels.at(position);
+  auto &[launch, kernel, wasLaunched] = kernels.at(position);
   std::string_view kinds = launch.arguments;
   for (size_t index = 0; index < kinds.size(); ++index) {
     NgWord word = arguments[index];
@@ -53,11 +58,21 @@ void Queue::launch(size_t position, size_t blockCount, const NgWord *arguments) 
           "pass an argument to a kernel");
   }
   size_t threads = launch.threads, total = threads * blockCount;
-  if (cl_int status = enqueue(clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &total, &threads))
+  if (cl_int status = enqueue(std::exchange(wasLaunched, true) ? nullptr : &kernels[position],
+                              clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &total, &threads))
     check(status, std::format("launch '{}'", launch.kernel));
 }
 
-void Queue::wait() { check(clFinish(queue.get()), "finish its work"); }
+void Queue::wait() {
+  check(clFinish(queue.get()), "finish its work");
+  for (auto &[kernel, event] : std::exchange(firstLaunches, {})) {
+    auto status =
+        queryNumber<cl_int>(clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+    // A kernel that has failed stays watched, so that the next call fails too.
+    kernel->wasLaunched = status == CL_COMPLETE;
+    check(status, std::format("run '{}'", kernel->launch.kernel));
+  }
+}
 
 void Queue::startTimer(size_t timer) {
   timers.resize(timer);

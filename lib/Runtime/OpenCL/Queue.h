@@ -26,6 +26,7 @@ private:
   struct Kernel {
     const NgDeviceLaunch &launch;
     KernelHandle handle;
+    bool wasLaunched = false;
   };
   /// The first command of a step, and the last if there are several. Markers around them would
   /// each cost a trip to the device.
@@ -34,10 +35,13 @@ private:
   };
 
   /// Calls a function whose last three arguments are a list of events to wait for, and its own.
-  cl_int enqueue(auto function, auto... arguments);
+  /// With `watched`, the next `wait` makes sure that the command has succeeded.
+  cl_int enqueue(Kernel *watched, auto function, auto... arguments);
 
   QueueHandle queue;
   std::vector<Kernel> kernels;
+  /// A driver may finish compiling a kernel when it first runs, and report only to its event.
+  std::vector<std::pair<Kernel *, EventHandle>> firstLaunches;
   std::vector<Timer> timers;
   bool isTiming = false;
 };
