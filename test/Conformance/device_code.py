@@ -22,7 +22,10 @@ sys.path.append(str(Path(__file__).parents[1] / "EndToEnd"))
 from artifact import read_artifact
 
 # Neither generation has f64, and the runtime would describe them like this.
-INTEL_ARCHS = {"tgllp": "opencl,units=6,shared=65536,f64=0", "dg2": "opencl,units=32,shared=65536,f64=0"}
+INTEL_ARCHS = {
+    "tgllp": "opencl,units=6,shared=65536,f64=0",
+    "dg2": "opencl,units=32,shared=65536,f64=0",
+}
 
 
 class ToolError(Exception):
@@ -86,7 +89,9 @@ def find_models(path: Path, scratch: Path) -> Iterator[tuple[str, Path, list[str
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("paths", nargs="+", type=Path, metavar="MODEL|FOLDER")
     parser.add_argument("--target", action="append", required=True)
     parser.add_argument("--filter", default="", help="a part of the models' names, with wildcards")

@@ -29,7 +29,8 @@ struct CpuEmitLoopsPass final : ng::impl::CpuEmitLoopsPassBase<CpuEmitLoopsPass>
       TypeSwitch<Operation *>(anchor)
           .Case<gen::AttentionOp, gen::ContractionOp, gen::DepthwiseOp, gen::WinogradOp>(
               [&](auto op) { cpu::emitKernel(builder, op); })
-          .Default([&](auto) { emitter.fail("the CPU's generator has no kernel for this anchor"); });
+          .Default(
+              [&](auto) { emitter.fail("the CPU's generator has no kernel for this anchor"); });
     };
     if (failed(emitKernelBody(kernel, gen::isAnchor, emit)))
       signalPassFailure();

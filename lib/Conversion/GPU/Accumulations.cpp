@@ -22,7 +22,8 @@ static ScalarBuilder getScalars(KernelBuilder &b, Operation *op) {
 
 /// This thread's number among `count`, of which the grid has at least as many.
 static Index getThreadNumber(KernelBuilder &b, Index count) {
-  return b.locateBlock(b.divideUp(count, b.block.threadCount)).front() * b.block.threadCount + b.thread;
+  return b.locateBlock(b.divideUp(count, b.block.threadCount)).front() * b.block.threadCount +
+         b.thread;
 }
 
 /// Each thread has one element, and applies its updates in their order. The block looks at many
@@ -42,20 +43,25 @@ static void emitKernel(KernelBuilder &b, ScatterOp op, Address result) {
   auto apply = [&](Index update, ValueRange element) {
     auto combine = [&] {
       Value next = b.loadScalar(*b.find(op.getUpdates()) + update * shape[1] + place[1]);
-      return Values{op.getCombiner() ? getScalars(b, op).combine(*op.getCombiner(), element[0], next) : next};
+      return Values{
+          op.getCombiner() ? getScalars(b, op).combine(*op.getCombiner(), element[0], next) : next};
     };
     return b.choose(b.isEqual(getRow(update), place[0]), combine, [&] { return Values(element); });
   };
   Values element = b.loop(
       b.divideUp(updateCount, b.block.threadCount), b.loadScalar(*b.find(op.getInput()) + own),
       [&](Index chunk, ValueRange carried) {
-        Index first = chunk * b.block.threadCount, count = b.minimum(updateCount - first, b.block.threadCount);
-        Value isNear = b.isWithin(getRow(first + b.minimum(b.thread, count - 1)) - lowest, rowCount);
-        isNear = b.block.reduce(b.make<arith::ExtUIOp>(b.getBuilder().getI32Type(), isNear), {b.block.threadCount},
-                                [&](Value x, Value y) { return b.either(x, y); });
+        Index first = chunk * b.block.threadCount,
+              count = b.minimum(updateCount - first, b.block.threadCount);
+        Value isNear =
+            b.isWithin(getRow(first + b.minimum(b.thread, count - 1)) - lowest, rowCount);
+        isNear =
+            b.block.reduce(b.make<arith::ExtUIOp>(b.getBuilder().getI32Type(), isNear),
+                           {b.block.threadCount}, [&](Value x, Value y) { return b.either(x, y); });
         isNear = b.make<arith::TruncIOp>(b.getBuilder().getI1Type(), isNear);
-        return b.loop(b.select(isNear, count, 0), carried,
-                      [&](Index offset, ValueRange carried) { return apply(first + offset, carried); });
+        return b.loop(b.select(isNear, count, 0), carried, [&](Index offset, ValueRange carried) {
+          return apply(first + offset, carried);
+        });
       });
   b.when(exists, [&] { b.store(element, result + own); });
 }
@@ -64,7 +70,8 @@ static void emitKernel(KernelBuilder &b, ScatterOp op, Address result) {
 static void emitKernel(KernelBuilder &b, CumulateOp op, Address result) {
   constexpr int64_t kMaxSharedLines = 1024, kMinSharedLength = 512;
   ArrayRef<int64_t> sizes = getTensorType(op).getShape();
-  bool isShared = op.getCombiner() == Combiner::Sum && estimateSize({sizes[0], sizes[2]}) <= kMaxSharedLines &&
+  bool isShared = op.getCombiner() == Combiner::Sum &&
+                  estimateSize({sizes[0], sizes[2]}) <= kMaxSharedLines &&
                   (ShapedType::isDynamic(sizes[1]) || sizes[1] >= kMinSharedLength);
   Indices shape = b.getShape(op.getInput());
   Index lineCount = shape[0] * shape[2];
@@ -72,16 +79,22 @@ static void emitKernel(KernelBuilder &b, CumulateOp op, Address result) {
   Indices place = b.delinearize(line, {shape[0], shape[2]});
   Index span = isShared ? b.divideUp(shape[1], b.block.threadCount) : shape[1];
   Index first = isShared ? b.thread * span : 0, count = b.minimum(span, shape[1] - first);
-  auto getOffset = [&](Index step) { return (place[0] * shape[1] + first + step) * shape[2] + place[1]; };
+  auto getOffset = [&](Index step) {
+    return (place[0] * shape[1] + first + step) * shape[2] + place[1];
+  };
   auto read = [&](Index step) { return b.loadScalar(*b.find(op.getInput()) + getOffset(step)); };
-  auto combine = [&](Value total, Value element) { return getScalars(b, op).combine(op.getCombiner(), total, element); };
+  auto combine = [&](Value total, Value element) {
+    return getScalars(b, op).combine(op.getCombiner(), total, element);
+  };
 
   Value earlier;
   if (isShared) {
     Value zero = getScalars(b, op).constant(-0.0);
     Address totals = b.allocate(b.block.threadCount);
-    b.store(b.loop(count, zero, [&](Index step, ValueRange total) { return Values{combine(total[0], read(step))}; }),
-            totals + b.thread);
+    b.store(
+        b.loop(count, zero,
+               [&](Index step, ValueRange total) { return Values{combine(total[0], read(step))}; }),
+        totals + b.thread);
     b.block.barrier();
     earlier = b.loop(b.thread, zero, [&](Index other, ValueRange total) {
                  return Values{combine(total[0], b.loadScalar(totals + other))};
@@ -107,7 +120,8 @@ static void emitKernel(KernelBuilder &b, TopKOp op, Address indices, Address val
   Index k = op.getK() == 0 ? length : op.getK(), number = getThreadNumber(b, total);
   Address input = *b.find(op.getInput());
   b.when(b.isLess(number, total), [&] {
-    Indices place = b.delinearize(number, {gen::multiplyAll(ArrayRef(shape).take_front(op.getAxis())), length, inner});
+    Indices place = b.delinearize(
+        number, {gen::multiplyAll(ArrayRef(shape).take_front(op.getAxis())), length, inner});
     Value own = b.loadScalar(input + number);
     auto countChunk = [&](Index chunk, ValueRange carried) {
       Value goesOn = b.isLess(b.getIndex(carried[0]), k);
@@ -117,21 +131,24 @@ static void emitKernel(KernelBuilder &b, TopKOp op, Address indices, Address val
         Value other = b.loadScalar(input + (place[0] * length + position) * inner + place[2]);
         Value otherPosition = b.getValue(position), ownPosition = b.getValue(place[1]);
         ScalarBuilder s = getScalars(b, op);
-        Value precedes = s.precedes(op, s.toComputeType(other), otherPosition, s.toComputeType(own), ownPosition);
+        Value precedes = s.precedes(op, s.toComputeType(other), otherPosition, s.toComputeType(own),
+                                    ownPosition);
         return Values{b.getValue(b.getIndex(rank[0]) + b.select(precedes, Index(1), 0))};
       });
     };
     Index rank = b.getIndex(b.loop(b.divideUp(length, kChunk), b.getValue(0), countChunk).front());
     b.when(b.isLess(rank, k), [&] {
       Index offset = (place[0] * k + rank) * inner + place[2];
-      b.store(b.make<arith::IndexCastOp>(op.getIndexType(), b.getValue(place[1])), indices + offset);
+      b.store(b.make<arith::IndexCastOp>(op.getIndexType(), b.getValue(place[1])),
+              indices + offset);
       b.store(own, values + offset);
     });
   });
 }
 
 namespace {
-struct GpuEmitAccumulationsPass final : ng::impl::GpuEmitAccumulationsPassBase<GpuEmitAccumulationsPass> {
+struct GpuEmitAccumulationsPass final
+    : ng::impl::GpuEmitAccumulationsPassBase<GpuEmitAccumulationsPass> {
   using Base::Base;
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
@@ -142,7 +159,8 @@ struct GpuEmitAccumulationsPass final : ng::impl::GpuEmitAccumulationsPassBase<G
     if (!isAccumulation(&kernel.front().front()))
       return;
     auto emit = [&](GraphBuilder &builder, LoopEmitter &emitter, Operation *op) {
-      KernelBuilder b(builder, emitter, *target, op->getOperand(0), std::min<int64_t>(256, target->maxThreads));
+      KernelBuilder b(builder, emitter, *target, op->getOperand(0),
+                      std::min<int64_t>(256, target->maxThreads));
       b.block.awaitInputs();
       Address result{emitter.getResultBuffer(0)};
       TypeSwitch<Operation *>(op)

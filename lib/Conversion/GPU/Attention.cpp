@@ -1,8 +1,8 @@
 //===- Attention.cpp - Attention in one pass on a GPU ---------------------===//
 //
 // A block has some of one head's queries, and takes the keys a tile at a time. Scores pass through
-// shared memory, where a team of threads turns each query's into weights. It keeps a running maximum
-// and total, and the results so far are rescaled when the maximum grows.
+// shared memory, where a team of threads turns each query's into weights. It keeps a running
+// maximum and total, and the results so far are rescaled when the maximum grows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +40,8 @@ private:
   Indices getPosition(Index along, Index last);
   /// Reads `count` rows of this head from `first` on. With `runsDown`, neighbouring threads take
   /// different rows.
-  SmallVector<Quad> readTile(Value tensor, Index first, int64_t count, int64_t paddedWidth, bool runsDown);
+  SmallVector<Quad> readTile(Value tensor, Index first, int64_t count, int64_t paddedWidth,
+                             bool runsDown);
   Address locate(const SharedTile &shared, Index row, Index column);
   void storeTile(ArrayRef<Quad> quads, const SharedTile &shared);
   /// Turns a query's scores into weights. Takes and returns its maximum and total.
@@ -64,7 +65,9 @@ private:
 };
 } // namespace
 
-static size_t getSequenceAxis(gen::AttentionOp op) { return getRank(op) - (op.getHeadsInner() ? 3 : 2); }
+static size_t getSequenceAxis(gen::AttentionOp op) {
+  return getRank(op) - (op.getHeadsInner() ? 3 : 2);
+}
 
 static int64_t getLastSize(Value tensor) { return getTensorType(tensor).getShape().back(); }
 
@@ -89,7 +92,8 @@ AttentionTile::AttentionTile(const GpuTarget &target, gen::AttentionOp op)
     std::tie(warpsDown, warpsAcross) = std::pair(2, warpsAcross / 2);
   keys = std::max<int64_t>(16, 8 * warpsAcross);
   // Few blocks leave room for long tiles, which wait for memory less often.
-  while (keys < std::min<int64_t>(queries > 16 ? 64 : 128, getLength(op.getKey())) && fits(queries, 2 * keys))
+  while (keys < std::min<int64_t>(queries > 16 ? 64 : 128, getLength(op.getKey())) &&
+         fits(queries, 2 * keys))
     keys *= 2;
 }
 
@@ -120,11 +124,13 @@ SmallVector<Quad> AttentionKernel::readTile(Value tensor, Index first, int64_t c
   for (int64_t start = 0; start < total; start += b.block.threadCount) {
     auto [exists, number] = b.clamp(b.thread + start, total, start + b.block.threadCount);
     Indices place = b.delinearize(number, {count / down, quadsPerRow, down});
-    Quad &quad = quads.emplace_back(b.pin(place[0] * down + place[2]), b.pin(place[1]) * kQuad, Values(), exists);
+    Quad &quad = quads.emplace_back(b.pin(place[0] * down + place[2]), b.pin(place[1]) * kQuad,
+                                    Values(), exists);
     auto [hasRow, row] = b.clamp(first + quad.row, rowCount, b.divideUp(rowCount, count) * count);
     for (int64_t offset = 0; offset < kQuad; offset += length) {
       auto [hasColumn, column] = b.clamp(quad.column + offset, width, paddedWidth);
-      quad.elements.append(b.keepIf(b.both(hasRow, hasColumn), b.read(tensor, getPosition(row, column), length)));
+      quad.elements.append(
+          b.keepIf(b.both(hasRow, hasColumn), b.read(tensor, getPosition(row, column), length)));
     }
   }
   return quads;
@@ -143,9 +149,12 @@ void AttentionKernel::storeTile(ArrayRef<Quad> quads, const SharedTile &shared) 
 Values AttentionKernel::readScores(const SharedTile &scores, Index firstKey, Index column) {
   Values elements = b.load(locate(scores, query, column), kQuad);
   int64_t length = keyCount.getConstant().value_or(1) % kQuad == 0 ? kQuad : 1;
-  Index row = b.clamp(firstQuery + query, queryCount, b.divideUp(queryCount, tile.queries) * tile.queries).second;
+  Index row =
+      b.clamp(firstQuery + query, queryCount, b.divideUp(queryCount, tile.queries) * tile.queries)
+          .second;
   for (int64_t offset = 0; offset < kQuad; offset += length) {
-    auto [isInside, key] = b.clamp(firstKey + column + offset, keyCount, b.divideUp(keyCount, tile.keys) * tile.keys);
+    auto [isInside, key] =
+        b.clamp(firstKey + column + offset, keyCount, b.divideUp(keyCount, tile.keys) * tile.keys);
     Indices position = head;
     position.append({row, key});
     Values mask = op.getMask() ? b.read(op.getMask(), position, length) : Values();
@@ -155,7 +164,8 @@ Values AttentionKernel::readScores(const SharedTile &scores, Index firstKey, Ind
       if (!mask.empty() && mask[lane].getType() == b.elementType)
         score = b.add(score, mask[lane]);
       else if (!mask.empty())
-        score = b.select(b.make<arith::TruncIOp>(isInside.getType(), mask[lane]), score, b.scalar(op.getFill()));
+        score = b.select(b.make<arith::TruncIOp>(isInside.getType(), mask[lane]), score,
+                         b.scalar(op.getFill()));
       score = b.select(isInside, score, b.scalar(-INFINITY));
     }
   }
@@ -168,7 +178,8 @@ Value AttentionKernel::exponentiate(Value atMostZero) {
   return power;
 }
 
-Values AttentionKernel::weigh(const SharedTile &scores, Index firstKey, Value maximum, Value total) {
+Values AttentionKernel::weigh(const SharedTile &scores, Index firstKey, Value maximum,
+                              Value total) {
   auto getGreater = [&](Value x, Value y) { return b.make<arith::MaxNumFOp>(x, y); };
   auto getSum = [&](Value x, Value y) { return b.add(x, y); };
   SmallVector<std::pair<Index, Values>> quads;
@@ -209,7 +220,8 @@ void AttentionKernel::writeResults(const WarpProduct &warp, ValueRange sums) {
   int64_t width = getLastSize(op);
   SmallVector<KernelBuilder::Run> runs;
   warp.forEachRun(sums, [&](Index row, Index column, ValueRange run) {
-    auto [hasRow, along] = b.clamp(firstQuery + row, queryCount, b.divideUp(queryCount, tile.queries) * tile.queries);
+    auto [hasRow, along] =
+        b.clamp(firstQuery + row, queryCount, b.divideUp(queryCount, tile.queries) * tile.queries);
     Index whole;
     for (auto [index, size] : llvm::zip(getPosition(along, 0), ArrayRef(shape).drop_back()))
       whole = whole * size + index;
@@ -235,25 +247,33 @@ Value AttentionKernel::attend(Method method) {
     return WarpProduct(b, method, rows, columns, place[0] * rows, place[1] * columns);
   };
   WarpProduct scoring = share(tile.keys), averaging = share(tile.width);
-  auto multiply = [&](const WarpProduct &warp, const SharedTile &lhs, const SharedTile &rhs, int64_t steps, Values sums) {
+  auto multiply = [&](const WarpProduct &warp, const SharedTile &lhs, const SharedTile &rhs,
+                      int64_t steps, Values sums) {
     if (method == Method::Direct)
-      return b.loop(steps, sums, [&](Index step, ValueRange carried) { return warp.step(lhs, step, rhs, step, carried); });
+      return b.loop(steps, sums, [&](Index step, ValueRange carried) {
+        return warp.step(lhs, step, rhs, step, carried);
+      });
     for (int64_t step : llvm::seq(steps))
       sums = warp.step(lhs, step, rhs, step, sums);
     return sums;
   };
 
-  storeTile(readTile(op.getQuery(), firstQuery, tile.queries, tile.depth, /*runsDown=*/false), queries);
+  storeTile(readTile(op.getQuery(), firstQuery, tile.queries, tile.depth, /*runsDown=*/false),
+            queries);
   Values state = averaging.getZeros();
   state.append({b.scalar(-INFINITY), b.scalar(0)});
   state = b.loop(b.divideUp(keyCount, tile.keys), state, [&](Index number, ValueRange carried) {
     Index firstKey = number * tile.keys;
-    SmallVector<Quad> keyQuads = readTile(op.getKey(), firstKey, tile.keys, tile.depth, /*runsDown=*/false);
-    SmallVector<Quad> valueQuads = readTile(op.getValue(), firstKey, tile.keys, tile.width, /*runsDown=*/true);
+    SmallVector<Quad> keyQuads =
+        readTile(op.getKey(), firstKey, tile.keys, tile.depth, /*runsDown=*/false);
+    SmallVector<Quad> valueQuads =
+        readTile(op.getValue(), firstKey, tile.keys, tile.width, /*runsDown=*/true);
     storeTile(keyQuads, keys);
     b.block.barrier();
     scoring.forEachRun(multiply(scoring, queries, keys, depthSteps, scoring.getZeros()),
-                       [&](Index row, Index column, ValueRange run) { b.store(run, locate(scores, row, column)); });
+                       [&](Index row, Index column, ValueRange run) {
+                         b.store(run, locate(scores, row, column));
+                       });
     for (const Quad &quad : valueQuads)
       b.when(quad.exists, [&] {
         for (auto [offset, element] : llvm::enumerate(quad.elements))
@@ -262,7 +282,8 @@ Value AttentionKernel::attend(Method method) {
     b.block.barrier();
     Values statistics = weigh(scores, firstKey, carried.take_back(2).front(), carried.back());
     b.block.barrier();
-    Values next = multiply(averaging, scores, values, keySteps, rescale(averaging, carried.drop_back(2)));
+    Values next =
+        multiply(averaging, scores, values, keySteps, rescale(averaging, carried.drop_back(2)));
     next.append(statistics);
     return next;
   });
@@ -279,7 +300,8 @@ Value AttentionKernel::attend(Method method) {
   }
   // A sum over no keys is 0, as is one over weights that are all NaN and count as 0.
   Value counts = op.getZeroNan() ? b.isGreater(total, b.scalar(0)) : b.isLess(0, keyCount);
-  b.store(b.select(counts, b.make<arith::DivFOp>(b.scalar(1), total), b.scalar(0)), factors + query);
+  b.store(b.select(counts, b.make<arith::DivFOp>(b.scalar(1), total), b.scalar(0)),
+          factors + query);
   b.block.barrier();
   b.when(isGood, [&] { writeResults(averaging, rescale(averaging, state)); });
   return isGood;

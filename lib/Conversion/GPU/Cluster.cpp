@@ -29,7 +29,8 @@ static Value toWord(KernelBuilder &b, Index index) {
 /// The address within the block's shared memory.
 static Value toWord(KernelBuilder &b, Address address) {
   Index start = b.getIndex(b.make<memref::ExtractAlignedPointerAsIndexOp>(address.buffer));
-  return toWord(b, start + address.index * (getElementType(address.buffer).getIntOrFloatBitWidth() / 8));
+  return toWord(b, start + address.index *
+                               (getElementType(address.buffer).getIntOrFloatBitWidth() / 8));
 }
 
 static Value mapToBlock(KernelBuilder &b, Value address, Index rank) {
@@ -49,11 +50,13 @@ void simt::publishToCluster(KernelBuilder &b) {
 }
 
 Values simt::loadQuadFromBlock(KernelBuilder &b, Address address, Index rank) {
-  auto type = b.getBuilder().getType<LLVM::LLVMPointerType>(unsigned(NVVM::NVVMMemorySpace::SharedCluster));
+  auto type =
+      b.getBuilder().getType<LLVM::LLVMPointerType>(unsigned(NVVM::NVVMMemorySpace::SharedCluster));
   Value start = b.make<LLVM::IntToPtrOp>(type, mapToBlock(b, toWord(b, {address.buffer}), rank));
   Value pointer = b.make<LLVM::GEPOp>(type, b.elementType, start, toWord(b, address.index));
   Value quad = b.make<LLVM::LoadOp>(VectorType::get(kQuad, b.elementType), pointer, kWidestAccess);
-  return llvm::map_to_vector(llvm::seq(kQuad), [&](int64_t lane) { return b.make<vector::ExtractOp>(quad, lane); });
+  return llvm::map_to_vector(llvm::seq(kQuad),
+                             [&](int64_t lane) { return b.make<vector::ExtractOp>(quad, lane); });
 }
 
 Mailbox::Mailbox(KernelBuilder &b, int64_t count)
@@ -67,8 +70,9 @@ Mailbox::Mailbox(KernelBuilder &b, int64_t count)
 Value Mailbox::getBarrier(Index round) { return toWord(b, {barriers, b.remainder(round, 2)}); }
 
 void Mailbox::send(Index round, Value element, Address target, Index rank) {
-  emitPtx(b, "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f32 [$0], $1, [$2];", "r,f,r",
-          {mapToBlock(b, toWord(b, target), rank), element, mapToBlock(b, getBarrier(round), rank)});
+  emitPtx(
+      b, "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f32 [$0], $1, [$2];", "r,f,r",
+      {mapToBlock(b, toWord(b, target), rank), element, mapToBlock(b, getBarrier(round), rank)});
 }
 
 void Mailbox::receive(Index round) {
@@ -78,7 +82,8 @@ void Mailbox::receive(Index round) {
             {barrier, toWord(b, Index(count * sizeof(float)))});
   });
   emitPtx(b,
-          "{ .reg .pred done; again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [$0], $1; "
+          "{ .reg .pred done; again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 "
+          "done, [$0], $1; "
           "@!done bra again; }",
           "r,r", {barrier, toWord(b, b.remainder(b.divide(round, 2), 2))});
 }

@@ -35,9 +35,9 @@ private:
 } // namespace
 
 DepthwiseKernel::DepthwiseKernel(KernelBuilder &b, gen::DepthwiseOp op)
-    : b(b), op(op), filters(getTensorType(op.getFilters()).getShape()), axes(op.getWindow().getAxes(2)),
-      input(b.getShape(op.getInput())), result(b.getShape(op)), channels(filters.back()),
-      lanes(channels % kQuad == 0 ? kQuad : 1) {
+    : b(b), op(op), filters(getTensorType(op.getFilters()).getShape()),
+      axes(op.getWindow().getAxes(2)), input(b.getShape(op.getInput())), result(b.getShape(op)),
+      channels(filters.back()), lanes(channels % kQuad == 0 ? kQuad : 1) {
   // More work for each thread saves loads, as long as there are threads enough.
   int64_t threads = estimateSize(getTensorType(op).getShape()) / lanes;
   while (pixels < 4 && threads / (2 * pixels) >= b.target.unitCount * 256)
@@ -65,9 +65,11 @@ Values DepthwiseKernel::addLine(Index line, ValueRange carried) {
 
   Values sums = carried;
   for (int64_t tap : llvm::seq(filters[1])) {
-    Values weights = b.load(*b.find(op.getFilters()) + (line * filters[1] + tap) * channels + channel, lanes);
+    Values weights =
+        b.load(*b.find(op.getFilters()) + (line * filters[1] + tap) * channels + channel, lanes);
     for (int64_t pixel : llvm::seq(pixels))
-      for (auto [lane, element] : llvm::enumerate(getInputs(pixel * axes[1].stride + tap * axes[1].dilation)))
+      for (auto [lane, element] :
+           llvm::enumerate(getInputs(pixel * axes[1].stride + tap * axes[1].dilation)))
         sums[pixel * lanes + lane] = b.fma(element, weights[lane], sums[pixel * lanes + lane]);
   }
   return sums;
@@ -76,7 +78,9 @@ Values DepthwiseKernel::addLine(Index line, ValueRange carried) {
 void DepthwiseKernel::emit() {
   Indices counts{result[0], result[1], b.divideUp(result[2], pixels), channels / lanes};
   Index total = gen::multiplyAll(counts);
-  Index number = b.locateBlock(b.divideUp(total, b.block.threadCount)).front() * b.block.threadCount + b.thread;
+  Index number =
+      b.locateBlock(b.divideUp(total, b.block.threadCount)).front() * b.block.threadCount +
+      b.thread;
   b.block.awaitInputs();
   b.when(b.isLess(number, total), [&] {
     Indices place = b.delinearize(number, counts);
@@ -86,7 +90,8 @@ void DepthwiseKernel::emit() {
     channel = b.pin(place[3]) * lanes;
     Values sums(pixels * lanes, b.scalar(0));
     if (filters[0] * filters[1] > kMaxUnrolledTaps)
-      sums = b.loop(filters[0], sums, [&](Index line, ValueRange carried) { return addLine(line, carried); });
+      sums = b.loop(filters[0], sums,
+                    [&](Index line, ValueRange carried) { return addLine(line, carried); });
     else
       for (int64_t line : llvm::seq(filters[0]))
         sums = addLine(line, sums);

@@ -41,7 +41,8 @@ class Distributor {
 public:
   Distributor(func::FuncOp kernel, const GpuTarget &target, GraphBuilder &builder)
       : b(builder), kernel(kernel), plan(kernel, target),
-        block(b, target, plan.crossed ? std::min(kTileSide * 8, target.maxThreads) : plan.threadCount) {}
+        block(b, target,
+              plan.crossed ? std::min(kTileSide * 8, target.maxThreads) : plan.threadCount) {}
 
   void run();
 
@@ -50,17 +51,21 @@ private:
   /// `x * factor + y`, in a form in which strides can be seen.
   Value scale(Value x, int64_t factor, Value y) {
     return b.make<affine::AffineApplyOp>(
-        AffineMap::get(2, 0, b.getAffineDimExpr(0) * factor + b.getAffineDimExpr(1)), ValueRange{x, y});
+        AffineMap::get(2, 0, b.getAffineDimExpr(0) * factor + b.getAffineDimExpr(1)),
+        ValueRange{x, y});
   }
   Value divideUp(Value x, int64_t y) {
-    return b.createOrFold<arith::DivUIOp>(b.createOrFold<arith::AddIOp>(x, constant(y - 1)), constant(y));
+    return b.createOrFold<arith::DivUIOp>(b.createOrFold<arith::AddIOp>(x, constant(y - 1)),
+                                          constant(y));
   }
   /// Returns `number % count`, and divides `number` by it.
   Value takeDigit(Value &number, Value count);
   Value takeDigit(Value &number, int64_t count) { return takeDigit(number, constant(count)); }
   Value multiplyAll(ArrayRef<Value> counts);
   SmallVector<Value> delinearize(Value number, ArrayRef<Value> counts);
-  Value isBelow(Value x, Value y) { return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, x, y); }
+  Value isBelow(Value x, Value y) {
+    return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, x, y);
+  }
   Value clamp(Value index, Value count) {
     return b.make<arith::MinSIOp>(index, b.createOrFold<arith::SubIOp>(count, constant(1)));
   }
@@ -87,12 +92,14 @@ private:
 Value Distributor::takeDigit(Value &number, Value count) {
   Value whole = number;
   // No thread runs if a count is 0.
-  number = b.createOrFold<arith::DivUIOp>(whole, b.createOrFold<arith::MaxSIOp>(count, constant(1)));
+  number =
+      b.createOrFold<arith::DivUIOp>(whole, b.createOrFold<arith::MaxSIOp>(count, constant(1)));
   if (number == whole)
     return constant(0);
   // In this form, the quotients cancel when the position is linearized again.
   AffineExpr digit = b.getAffineDimExpr(0) - b.getAffineDimExpr(1) * b.getAffineSymbolExpr(0);
-  return b.make<affine::AffineApplyOp>(AffineMap::get(2, 1, digit), ValueRange{whole, number, count});
+  return b.make<affine::AffineApplyOp>(AffineMap::get(2, 1, digit),
+                                       ValueRange{whole, number, count});
 }
 
 Value Distributor::multiplyAll(ArrayRef<Value> counts) {
@@ -114,15 +121,17 @@ void Distributor::takeQuads(scf::ForOp loop) {
   SmallVector<Operation *> ops = getOps(*loop.getBody());
   std::optional<vector::CombiningKind> kind = getReductionKind(loop);
   Operation *combiner = kind ? loop.getYieldedValues().front().getDefiningOp() : nullptr;
-  OpOperand *term = kind ? &combiner->getOpOperand(combiner->getOperand(0) == loop.getRegionIterArg(0))
-                         : nullptr;
+  OpOperand *term =
+      kind ? &combiner->getOpOperand(combiner->getOperand(0) == loop.getRegionIterArg(0)) : nullptr;
   llvm::erase(ops, combiner);
   b.setInsertionPoint(loop.getBody()->getTerminator());
   SmallVector<Value> terms =
       jam(b, ops, loop.getInductionVar(), scale(loop.getInductionVar(), kQuad, constant(0)), 1,
           kQuad, term ? term->get() : nullptr);
   if (kind) {
-    auto combine = [&](Value x, Value y) { return vector::makeArithReduction(b, b.getLoc(), *kind, x, y); };
+    auto combine = [&](Value x, Value y) {
+      return vector::makeArithReduction(b, b.getLoc(), *kind, x, y);
+    };
     Value first = combine(terms[0], terms[1]);
     term->set(combine(first, combine(terms[2], terms[3])));
     combiner->moveBefore(loop.getBody()->getTerminator());
@@ -198,13 +207,15 @@ void Distributor::inlineOuterLoops(ValueRange position) {
 
 Value Distributor::distributeRows() {
   Block &row = plan.outer.empty() ? kernel.front() : *plan.outer.back().getBody();
-  auto counts = llvm::map_to_vector(plan.outer, [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
+  auto counts = llvm::map_to_vector(plan.outer,
+                                    [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
   if (plan.width > 1)
     counts.back() = b.createOrFold<arith::DivUIOp>(counts.back(), constant(plan.width));
   Value teamCount = b.createOrFold<arith::MulIOp>(multiplyAll(counts), constant(plan.copies));
   int64_t teamsPerBlock = plan.threadCount / plan.team.size;
 
-  Value rest = block.threadId, low = takeDigit(rest, plan.team.stride > 1 ? plan.team.stride : plan.team.size);
+  Value rest = block.threadId,
+        low = takeDigit(rest, plan.team.stride > 1 ? plan.team.stride : plan.team.size);
   auto [member, team] = plan.team.stride > 1 ? std::pair(rest, low) : std::pair(low, rest);
   team = scale(block.blockId, teamsPerBlock, team);
   Value writes = b.make<arith::ConstantIntOp>(1, 1);
@@ -213,7 +224,8 @@ Value Distributor::distributeRows() {
     team = clamp(team, teamCount);
   }
   if (plan.inner.empty())
-    writes = b.createOrFold<arith::AndIOp>(writes, plan.team.size == 1 ? writes : isBelow(member, constant(1)));
+    writes = b.createOrFold<arith::AndIOp>(
+        writes, plan.team.size == 1 ? writes : isBelow(member, constant(1)));
   Value writer = scale(takeDigit(team, plan.copies), plan.team.size, member);
   SmallVector<Value> position = delinearize(team, counts);
   Value blockCount = divideUp(teamCount, teamsPerBlock);
@@ -236,7 +248,8 @@ Value Distributor::distributeRows() {
 Value Distributor::distributeTiles() {
   scf::ForOp last = plan.outer.back();
   size_t crossedAxis = llvm::find(plan.outer, plan.crossed) - plan.outer.begin();
-  auto counts = llvm::map_to_vector(plan.outer, [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
+  auto counts = llvm::map_to_vector(plan.outer,
+                                    [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
   Value height = counts[crossedAxis], width = counts.back();
   for (Value *count : {&counts[crossedAxis], &counts.back()})
     *count = divideUp(*count, kTileSide);
@@ -264,7 +277,8 @@ Value Distributor::distributeTiles() {
     mapping.map(getVariables(), getPosition(x, column));
     for (auto [load, memory] : llvm::zip_equal(plan.crossingLoads, tiles)) {
       b.clone(*load.getIndices().front().getDefiningOp(), mapping);
-      copies.emplace_back(b.clone(*load, mapping)->getResult(0), memory, scale(x, kTileSide + 1, column));
+      copies.emplace_back(b.clone(*load, mapping)->getResult(0), memory,
+                          scale(x, kTileSide + 1, column));
     }
   }
   for (auto [element, memory, slot] : copies)
@@ -277,7 +291,8 @@ Value Distributor::distributeTiles() {
   for (auto [load, memory] : llvm::zip_equal(plan.crossingLoads, tiles))
     load->setOperands({memory, slot});
   Value isInColumn = isBelow(scale(tile[crossedAxis], kTileSide, row), height);
-  guardStores(*last.getBody(), b.make<arith::AndIOp>(isInColumn, isBelow(scale(tile.back(), kTileSide, x), width)));
+  guardStores(*last.getBody(),
+              b.make<arith::AndIOp>(isInColumn, isBelow(scale(tile.back(), kTileSide, x), width)));
   SmallVector<Value> position = getPosition(row, x);
   plan.outer.front()->moveBefore(lines.getBody()->getTerminator());
   inlineOuterLoops(position);

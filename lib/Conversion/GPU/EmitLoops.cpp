@@ -53,7 +53,8 @@ struct GpuEmitLoopsPass final : ng::impl::GpuEmitLoopsPassBase<GpuEmitLoopsPass>
       TypeSwitch<Operation *>(anchor)
           .Case<gen::AttentionOp, gen::ContractionOp, gen::DepthwiseOp, gen::LstmOp>(
               [&](auto op) { emitKernel({b, emitter, *target, method}, op); })
-          .Default([&](auto) { emitter.fail("the GPU's generator has no kernel for this anchor"); });
+          .Default(
+              [&](auto) { emitter.fail("the GPU's generator has no kernel for this anchor"); });
     };
     if (failed(emitKernelBody(kernel, gen::isAnchor, emit)))
       signalPassFailure();

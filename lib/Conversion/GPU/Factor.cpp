@@ -20,16 +20,15 @@ Factor::Factor(KernelBuilder &b, Value image, ArrayRef<int64_t> sizes, WindowAtt
   memory = *b.find(image) + group * runLength;
 }
 
-bool Factor::hasAlignedQuads() const {
-  return memory && hasRunsOf(kQuad) && b.isAligned(*memory);
-}
+bool Factor::hasAlignedQuads() const { return memory && hasRunsOf(kQuad) && b.isAligned(*memory); }
 
 Factor::Row Factor::getRow(Index number) const {
   if (sizes.empty())
     return {number, b.pin(number * depth)};
   Indices position = b.delinearize(number, ArrayRef(resultShape).drop_back());
   Row row{number, position.front()};
-  for (auto [axis, index, extent] : llvm::zip(axes, llvm::drop_begin(position), llvm::drop_begin(shape))) {
+  for (auto [axis, index, extent] :
+       llvm::zip(axes, llvm::drop_begin(position), llvm::drop_begin(shape))) {
     row.corner.push_back(b.pin(index * axis.stride - axis.padBelow));
     row.start = row.start * extent + row.corner.back();
   }
@@ -44,7 +43,8 @@ std::pair<Address, Value> Factor::locate(const Row &row, Index k, Value isWanted
     extents.push_back(runLength);
     Indices tap = b.delinearize(k, extents);
     offset = 0;
-    for (auto [axis, corner, index, extent] : llvm::zip(axes, row.corner, tap, llvm::drop_begin(shape))) {
+    for (auto [axis, corner, index, extent] :
+         llvm::zip(axes, row.corner, tap, llvm::drop_begin(shape))) {
       offset = offset * extent + index * axis.dilation;
       if (axis.padBelow > 0 || axis.padAbove > 0)
         isWanted = b.both(isWanted, b.isWithin(corner + b.pin(index * axis.dilation), extent));
@@ -61,7 +61,8 @@ Values Factor::readRun(const Row &row, Index k, int64_t count, Value isWanted) c
   auto [address, exists] = locate(row, k, isWanted);
   if (!sizes.empty() && !gen::multiplyAll(shape).getConstant())
     // An image of dynamic size may have padding alone, and nothing harmless.
-    return b.choose(exists, [&] { return b.load(address, count); }, [&] { return Values(count, b.scalar(0)); });
+    return b.choose(
+        exists, [&] { return b.load(address, count); }, [&] { return Values(count, b.scalar(0)); });
   return b.keepIf(exists, b.load({address.buffer, b.select(exists, address.index, 0)}, count));
 }
 

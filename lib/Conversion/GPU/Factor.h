@@ -31,7 +31,9 @@ public:
   std::pair<Address, Value> locate(const Row &row, Index k, Value isWanted) const;
   /// Whether `count` elements from any multiple of that on are neighbours in memory.
   bool hasRunsOf(int64_t count) const { return runLength % count == 0; }
-  Value readElement(const Row &row, Index k) const { return readRun(row, k, 1, b.always()).front(); }
+  Value readElement(const Row &row, Index k) const {
+    return readRun(row, k, 1, b.always()).front();
+  }
   /// Four elements, from a multiple of four that is below `bound`. They are zeros beyond the depth.
   Values readQuad(const Row &row, Index k, int64_t bound) const;
 

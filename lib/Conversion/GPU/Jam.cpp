@@ -96,9 +96,9 @@ SmallVector<Value> simt::jam(OpBuilder &builder, ArrayRef<Operation *> ops, Valu
                              Value first, int64_t step, int64_t count, Value result) {
   Jammer jammer(builder, count);
   jammer.define(variable, llvm::map_to_vector(llvm::seq(count), [&](int64_t lane) -> Value {
-                  return affine::AffineApplyOp::create(builder, first.getLoc(),
-                                                       builder.getSingleDimShiftAffineMap(lane * step),
-                                                       first);
+                  return affine::AffineApplyOp::create(
+                      builder, first.getLoc(), builder.getSingleDimShiftAffineMap(lane * step),
+                      first);
                 }));
   for (Operation *op : ops)
     jammer.copy(*op);

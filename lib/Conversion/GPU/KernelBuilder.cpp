@@ -66,12 +66,14 @@ Value KernelBuilder::areFinite(ValueRange elements) {
 }
 
 Values KernelBuilder::read(Value tensor, Index row, Index column, int64_t count) {
-  return read(tensor, llvm::to_vector_of<Index>(locate(emitter.getShape(tensor), row, column)), count);
+  return read(tensor, llvm::to_vector_of<Index>(locate(emitter.getShape(tensor), row, column)),
+              count);
 }
 
 Values KernelBuilder::read(Value tensor, ArrayRef<Index> first, int64_t count) {
   Values elements;
-  Position position = llvm::map_to_vector(first, [&](Index index) { return index.getExpr(b.getContext()); });
+  Position position =
+      llvm::map_to_vector(first, [&](Index index) { return index.getExpr(b.getContext()); });
   emitter.getScopes().buildGuarded(b.getBlock(), [&] {
     for (; int64_t(elements.size()) < count; position.back() = position.back() + 1)
       elements.push_back(emitter.getElement(tensor, position));

@@ -27,7 +27,8 @@ namespace {
 struct LstmShape {
   explicit LstmShape(int64_t width)
       : team{int64_t(llvm::PowerOf2Ceil(llvm::divideCeil(width, kWeightsPerGate)))},
-        threadCount(std::min<int64_t>(kMaxThreadCount, llvm::alignTo(width * team.size, kWarpSize))),
+        threadCount(
+            std::min<int64_t>(kMaxThreadCount, llvm::alignTo(width * team.size, kWarpSize))),
         cluster(llvm::divideCeil(width * team.size, threadCount)) {}
 
   Team team;
@@ -69,7 +70,8 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
   for (int64_t start = 0; start < padded; start += shape.threadCount)
     b.when(b.isLess(b.thread + start, padded), [&] {
       auto [exists, column] = b.clamp(b.thread + start, width, padded);
-      b.store(b.keepIf(exists, b.read(op.getHidden(), {sequence, column}, 1)), states + b.thread + start);
+      b.store(b.keepIf(exists, b.read(op.getHidden(), {sequence, column}, 1)),
+              states + b.thread + start);
       b.store(b.scalar(0), states + pitch + b.thread + start);
     });
   mailbox ? publishToCluster(b) : b.block.barrier();
@@ -99,7 +101,9 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
       Value sum = b.scalar(0);
       for (auto [weight, element] : llvm::zip_equal(own, hidden))
         sum = b.fma(weight, element, sum);
-      gates.push_back(b.add(projected, b.block.reduce(sum, shape.team, [&](Value x, Value y) { return b.add(x, y); })));
+      gates.push_back(b.add(projected, b.block.reduce(sum, shape.team, [&](Value x, Value y) {
+        return b.add(x, y);
+      })));
     }
     Value kept = b.multiply(buildSigmoid(b, gates[1]), carried.back());
     Value admitted = buildSigmoid(b, gates[0]);
@@ -124,11 +128,13 @@ void simt::emitKernel(const KernelSite &site, gen::LstmOp op) {
 static bool fitsInRegisters(LstmOp op, const GpuTarget &target) {
   // With a larger batch, a product for each step uses the device better.
   constexpr int64_t kMaxBatch = 64;
-  return target.capability > 0 && gen::canBecomeAnchor(op) && getElementType(op.getInput()).isF32() &&
+  return target.capability > 0 && gen::canBecomeAnchor(op) &&
+         getElementType(op.getInput()).isF32() &&
          getTensorType(op.getInput()).getDimSize(1) <= kMaxBatch &&
          llvm::all_of(LstmOp::splitLayers(op.getLayers()), [&](const LstmOp::Layer &layer) {
            RankedTensorType type = getTensorType(layer.hiddenWeights);
-           return type.hasStaticShape() && LstmShape(type.getDimSize(0)).cluster <= target.getMaxClusterSize();
+           return type.hasStaticShape() &&
+                  LstmShape(type.getDimSize(0)).cluster <= target.getMaxClusterSize();
          });
 }
 
@@ -140,15 +146,20 @@ static void select(LstmOp op) {
     projected = b.add(projected, b.spread(layer.bias, projected, 2));
     OpFoldResult steps = b.getSize(projected, 0), batch = b.getSize(projected, 1);
     OpFoldResult width = b.getSize(layer.hiddenWeights, 0);
-    auto getStep = [&](int64_t extra) { return b.computeSize(b.getAffineSymbolExpr(0) + extra, steps); };
+    auto getStep = [&](int64_t extra) {
+      return b.computeSize(b.getAffineSymbolExpr(0) + extra, steps);
+    };
     Value init = b.make<tensor::EmptyOp>(Sizes{getStep(2), batch, width}, b.getF32Type());
-    Value all = b.make<gen::LstmOp>(init.getType(), projected, b.transpose(layer.hiddenWeights, {1, 0}), init,
-                                    layer.hidden, layer.cell, op.getReverse());
+    Value all =
+        b.make<gen::LstmOp>(init.getType(), projected, b.transpose(layer.hiddenWeights, {1, 0}),
+                            init, layer.hidden, layer.cell, op.getReverse());
     if (RankedTensorType type = getTensorType(projected); type.hasStaticShape())
-      all.getDefiningOp()->setAttr(kFlopsAttr, b.getI64IntegerAttr(2 * type.getNumElements() * *getConstantIntValue(width)));
+      all.getDefiningOp()->setAttr(
+          kFlopsAttr, b.getI64IntegerAttr(2 * type.getNumElements() * *getConstantIntValue(width)));
     results.front() = b.sliceAlong(all, 0, b.getIndexAttr(0), steps);
     for (int64_t extra : {0, 1})
-      results.push_back(b.reshape(b.sliceAlong(all, 0, getStep(extra), b.getIndexAttr(1)), {batch, width}));
+      results.push_back(
+          b.reshape(b.sliceAlong(all, 0, getStep(extra), b.getIndexAttr(1)), {batch, width}));
   }
   for (auto [old, result] : llvm::zip_equal(op.getResults(), results))
     old.replaceAllUsesWith(b.castTo(result, old.getType()));

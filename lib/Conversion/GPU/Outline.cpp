@@ -49,8 +49,9 @@ static void callDevice(host::LaunchOp launch, func::FuncOp kernel, const GpuTarg
                                                      {"cluster", grid.getCluster()},
                                                      {"arguments", letters},
                                                      {"overlaps", target.overlapsKernels()}};
-  host::LibraryCallOp::create(b, NG_DEVICE_STEP_LIBRARY, words, llvm::formatv("{0}", description).str(),
-                              launch.getNode(), launch.getKind(), launch.getWorkAttr());
+  host::LibraryCallOp::create(b, NG_DEVICE_STEP_LIBRARY, words,
+                              llvm::formatv("{0}", description).str(), launch.getNode(),
+                              launch.getKind(), launch.getWorkAttr());
   launch.erase();
 }
 
@@ -58,8 +59,9 @@ static void outline(func::FuncOp kernel, gpu::GPUModuleOp module) {
   GraphBuilder b(kernel.getLoc(), &kernel.front().front());
   for (BlockArgument argument : kernel.getArguments()) {
     if (auto type = dyn_cast<MemRefType>(argument.getType())) {
-      argument.setType(MemRefType::get(kBufferSize, type.getElementType(), MemRefLayoutAttrInterface(),
-                                       b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Global)));
+      argument.setType(
+          MemRefType::get(kBufferSize, type.getElementType(), MemRefLayoutAttrInterface(),
+                          b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Global)));
       continue;
     }
     argument.setType(b.getI64Type());
@@ -78,7 +80,8 @@ static void outline(func::FuncOp kernel, gpu::GPUModuleOp module) {
     function->setAttr(kNarrowIndicesAttr, mark);
   gen::GridOp grid = getGrid(kernel);
   function.setKnownBlockSize(ArrayRef<int32_t>{int32_t(grid.getThreads()), 1, 1});
-  if (int64_t blocks = getConstantIntValue(grid.getBlocks()).value_or(0); blocks > 0 && blocks <= INT32_MAX)
+  if (int64_t blocks = getConstantIntValue(grid.getBlocks()).value_or(0);
+      blocks > 0 && blocks <= INT32_MAX)
     function.setKnownGridSize(ArrayRef<int32_t>{int32_t(blocks), 1, 1});
   grid.erase();
   function.getBody().takeBody(kernel.getBody());
@@ -88,13 +91,12 @@ static LogicalResult checkSupport(func::FuncOp kernel, const GpuTarget &target) 
   if (kernel.getOps<gen::GridOp>().empty())
     return kernel.emitOpError("has not been distributed over threads");
   if (int64_t bytes = getGrid(kernel).getSharedBytes(); bytes > target.maxSharedBytes)
-    return emitError(kernel.getLoc()) << "its kernel needs " << bytes
-                                      << " bytes of shared memory, but the device has "
-                                      << target.maxSharedBytes;
+    return emitError(kernel.getLoc())
+           << "its kernel needs " << bytes << " bytes of shared memory, but the device has "
+           << target.maxSharedBytes;
   auto findF64 = [](Operation *op) {
-    return WalkResult(success(llvm::none_of(op->getResultTypes(), [](Type type) {
-      return getElementTypeOrSelf(type).isF64();
-    })));
+    return WalkResult(success(llvm::none_of(
+        op->getResultTypes(), [](Type type) { return getElementTypeOrSelf(type).isF64(); })));
   };
   if (!target.hasF64 && kernel.walk(findF64).wasInterrupted())
     return emitError(kernel.getLoc(), "it computes in f64, which the device cannot");

@@ -67,8 +67,8 @@ private:
 };
 } // namespace
 
-/// Keeps LLVM from taking a patch's index apart, which makes each address in the main loop cost several
-/// 64-bit instructions.
+/// Keeps LLVM from taking a patch's index apart, which makes each address in the main loop cost
+/// several 64-bit instructions.
 static Index hide(KernelBuilder &b, Index index) {
   GraphBuilder &builder = b.getBuilder();
   if (index.getConstant() || !b.hasNarrowIndices)
@@ -82,10 +82,12 @@ ProductKernel::ProductKernel(KernelBuilder &b, gen::ContractionOp op, Method met
                              const ProductTile &tile)
     : b(b), op(op), method(method), tile(tile), depth(getTensorType(op.getPanels()).getDimSize(2)),
       columnCount(getTensorType(op.getPanels()).getDimSize(1)), rounds(tile.countRounds(depth)),
-      rowCount(gen::multiplyAll(ArrayRef<Index>(b.getShape(op)).drop_front(op.getBatch()).drop_back())) {
-  Indices place = b.locateBlock({b.getShape(op.getPanels()).front(), b.divideUp(rowCount, tile.rows),
-                                 b.divideUp(columnCount, tile.columns), tile.cluster},
-                                tile.cluster);
+      rowCount(
+          gen::multiplyAll(ArrayRef<Index>(b.getShape(op)).drop_front(op.getBatch()).drop_back())) {
+  Indices place =
+      b.locateBlock({b.getShape(op.getPanels()).front(), b.divideUp(rowCount, tile.rows),
+                     b.divideUp(columnCount, tile.columns), tile.cluster},
+                    tile.cluster);
   group = b.pin(place[0]);
   firstRow = b.pin(place[1]) * tile.rows;
   firstColumn = b.pin(place[2]) * tile.columns;
@@ -96,7 +98,8 @@ ProductKernel::ProductKernel(KernelBuilder &b, gen::ContractionOp op, Method met
 }
 
 std::pair<Value, Index> ProductKernel::getRow(Index inTile) {
-  auto [isInside, row] = b.clamp(firstRow + inTile, rowCount, b.divideUp(rowCount, tile.rows) * tile.rows);
+  auto [isInside, row] =
+      b.clamp(firstRow + inTile, rowCount, b.divideUp(rowCount, tile.rows) * tile.rows);
   return {isInside, op.getBatch() > 0 ? group * rowCount + row : row};
 }
 
@@ -111,7 +114,8 @@ std::pair<Value, Index> ProductKernel::getColumn(Index inTile) {
 Stream ProductKernel::makeStream(const Factor &factor, int64_t tileRows,
                                  function_ref<Index(Index)> getRow) {
   int64_t steps = std::min(tile.stages, rounds) * tile.slices * tile.steps;
-  Stream stream{factor, {b, method, tileRows, steps}, b.block.threadCount * kQuad / tile.getStageDepth()};
+  Stream stream{
+      factor, {b, method, tileRows, steps}, b.block.threadCount * kQuad / tile.getStageDepth()};
   stream.isAsynchronous = b.target.isCuda() && b.elementType.isF32() && factor.hasAlignedQuads();
   for (int64_t row = 0; row < tileRows; row += stream.rowsPerPass) {
     Factor::Row &added = stream.rows.emplace_back(factor.getRow(getRow(firstMoved + row)));
@@ -124,7 +128,8 @@ Stream ProductKernel::makeStream(const Factor &factor, int64_t tileRows,
 
 Address ProductKernel::getTarget(const Stream &stream, size_t pass, Index stage) {
   Index step = b.divide(quad, kStepDepth / kQuad);
-  return stream.tile.at(firstMoved + pass * stream.rowsPerPass, stage * (tile.slices * tile.steps) + step,
+  return stream.tile.at(firstMoved + pass * stream.rowsPerPass,
+                        stage * (tile.slices * tile.steps) + step,
                         quad * kQuad - step * kStepDepth);
 }
 
@@ -146,10 +151,12 @@ Values ProductKernel::fetch(const Stream &stream, Index round, Index stage) {
     Address target = getTarget(stream, pass, stage);
     GraphBuilder &builder = b.getBuilder();
     // What is not read is filled with zeros.
-    Value count = matchPattern(exists, m_One()) ? nullptr : b.getValue(b.select(exists, Index(kQuad), 0));
-    nvgpu::DeviceAsyncCopyOp::create(builder, builder.getType<nvgpu::DeviceAsyncTokenType>(), target.buffer,
-                                     b.getValue(target.index), source.buffer, b.getValue(source.index),
-                                     builder.getIndexAttr(kQuad), count, /*bypassL1=*/builder.getUnitAttr());
+    Value count =
+        matchPattern(exists, m_One()) ? nullptr : b.getValue(b.select(exists, Index(kQuad), 0));
+    nvgpu::DeviceAsyncCopyOp::create(builder, builder.getType<nvgpu::DeviceAsyncTokenType>(),
+                                     target.buffer, b.getValue(target.index), source.buffer,
+                                     b.getValue(source.index), builder.getIndexAttr(kQuad), count,
+                                     /*bypassL1=*/builder.getUnitAttr());
   }
   return elements;
 }
@@ -172,7 +179,9 @@ void ProductKernel::awaitCopies(int64_t pendingGroups) {
 
 Values ProductKernel::multiply(const WarpProduct &warp, Index slice) {
   int64_t ahead = rounds <= tile.stages ? rounds : tile.stages - 1;
-  auto fill = [&](const Stream &stream, int64_t round) { land(stream, fetch(stream, round, round), round); };
+  auto fill = [&](const Stream &stream, int64_t round) {
+    land(stream, fetch(stream, round, round), round);
+  };
   // Weights are on their way while the kernel before this one finishes.
   bool startsEarly = right->factor.isWeight();
   if (startsEarly)
@@ -192,8 +201,9 @@ Values ProductKernel::multiply(const WarpProduct &warp, Index slice) {
     Index next = b.pin(b.remainder(round + ahead, tile.stages));
     auto fetchNext = [&](const Stream &stream) {
       size_t count = stream.isAsynchronous ? 0 : stream.rows.size() * kQuad;
-      return b.choose(hasMore, [&] { return fetch(stream, round + ahead, next); },
-                      [&] { return Values(count, b.scalar(0)); });
+      return b.choose(
+          hasMore, [&] { return fetch(stream, round + ahead, next); },
+          [&] { return Values(count, b.scalar(0)); });
     };
     Values lefts = fetchNext(*left), rights = fetchNext(*right), sums = carried;
     endGroup();
@@ -216,7 +226,8 @@ Values ProductKernel::gather(Address sums) {
   Values total;
   for (int64_t part : llvm::seq(tile.cluster * tile.slices)) {
     Address address = sums + part % tile.slices * tile.rows * tile.getSumPitch(method);
-    Values elements = tile.cluster == 1 ? b.load(address, kQuad) : loadQuadFromBlock(b, address, part / tile.slices);
+    Values elements = tile.cluster == 1 ? b.load(address, kQuad)
+                                        : loadQuadFromBlock(b, address, part / tile.slices);
     for (auto [element, earlier] : llvm::zip(elements, total))
       element = b.add(earlier, element);
     total = elements;
@@ -244,7 +255,8 @@ void ProductKernel::writeResults(Address sums) {
   int64_t quadsPerRow = tile.columns / kQuad, rowsPerPass = b.block.threadCount / quadsPerRow;
   int64_t share = tile.rows / tile.cluster, passes = llvm::divideCeil(share, rowsPerPass);
   int64_t batch = std::min(passes, kRowsPerBatch), runLength = columnCount % kQuad == 0 ? kQuad : 1;
-  Index line = b.divide(b.thread, quadsPerRow), inTile = b.pin(b.thread - line * quadsPerRow) * kQuad;
+  Index line = b.divide(b.thread, quadsPerRow),
+        inTile = b.pin(b.thread - line * quadsPerRow) * kQuad;
   SmallVector<Value> areColumnsInside;
   Indices columns;
   for (int64_t offset = 0; offset < kQuad; offset += runLength) {
@@ -265,14 +277,16 @@ void ProductKernel::writeResults(Address sums) {
       elements.append(gather(sums + own * tile.getSumPitch(method) + inTile));
     }
     if (method != Method::Direct)
-      elements = b.choose(b.areFinite(elements), [&] { return elements; },
-                          [&] { return recompute(rows, columns); });
+      elements = b.choose(
+          b.areFinite(elements), [&] { return elements; },
+          [&] { return recompute(rows, columns); });
     SmallVector<KernelBuilder::Run> runs;
     for (size_t first = 0; first < elements.size(); first += runLength)
-      runs.push_back({rows[first / kQuad],
-                      columns[first % kQuad] + (op.getBatch() > 0 ? 0 : group * columnCount),
-                      Values(ArrayRef(elements).slice(first, runLength)),
-                      b.both(areRowsInside[first / kQuad], areColumnsInside[first % kQuad / runLength])});
+      runs.push_back(
+          {rows[first / kQuad],
+           columns[first % kQuad] + (op.getBatch() > 0 ? 0 : group * columnCount),
+           Values(ArrayRef(elements).slice(first, runLength)),
+           b.both(areRowsInside[first / kQuad], areColumnsInside[first % kQuad / runLength])});
     b.write(runs);
   };
   b.when(b.isBelow(line, share, rowsPerPass), [&] { b.loop(passes / batch, writeBatch); });
@@ -287,8 +301,9 @@ void ProductKernel::emit() {
   right.emplace(makeStream({b, op.getPanels(), depth}, tile.columns,
                            [&](Index row) { return group * columnCount + getColumn(row).second; }));
 
-  Indices place = b.delinearize(b.divide(b.thread, kWarpSize),
-                                {tile.slices, tile.rows / tile.warpRows, tile.columns / tile.warpColumns});
+  Indices place =
+      b.delinearize(b.divide(b.thread, kWarpSize),
+                    {tile.slices, tile.rows / tile.warpRows, tile.columns / tile.warpColumns});
   WarpProduct warp(b, method, tile.warpRows, tile.warpColumns, place[1] * tile.warpRows,
                    place[2] * tile.warpColumns);
   Values sums = multiply(warp, place[0]);

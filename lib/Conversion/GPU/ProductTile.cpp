@@ -9,7 +9,8 @@ using namespace mlir::ng;
 using namespace mlir::ng::simt;
 
 static int64_t countSharedBytes(const ProductTile &tile, Method method, const ProductSize &size) {
-  int64_t step = SharedTile::getStepSize(method, tile.rows) + SharedTile::getStepSize(method, tile.columns);
+  int64_t step =
+      SharedTile::getStepSize(method, tile.rows) + SharedTile::getStepSize(method, tile.columns);
   // Each of the two allocations may be rounded up.
   int64_t factors = tile.stages * tile.slices * tile.steps * step + 32;
   return std::max(factors, tile.slices * tile.rows * tile.getSumPitch(method)) * size.elementBytes;
@@ -17,16 +18,18 @@ static int64_t countSharedBytes(const ProductTile &tile, Method method, const Pr
 
 static int64_t estimateRegisters(const ProductTile &tile, Method method, const ProductSize &size) {
   int64_t sums = tile.warpRows * tile.warpColumns / kWarpSize;
-  int64_t factors = method == Method::Direct ? tile.warpRows / 2 + tile.warpColumns : tile.warpColumns + 32;
-  int64_t staged = size.copiesDirectly ? 0 : tile.rows * tile.getStageDepth() / tile.getThreadCount();
+  int64_t factors =
+      method == Method::Direct ? tile.warpRows / 2 + tile.warpColumns : tile.warpColumns + 32;
+  int64_t staged =
+      size.copiesDirectly ? 0 : tile.rows * tile.getStageDepth() / tile.getThreadCount();
   return (sums + factors + staged) * size.elementBytes / 4 + 32;
 }
 
-static bool fits(const ProductTile &tile, const GpuTarget &target, Method method, const ProductSize &size) {
+static bool fits(const ProductTile &tile, const GpuTarget &target, Method method,
+                 const ProductSize &size) {
   int64_t threads = tile.getThreadCount(), quadsPerRow = tile.getStageDepth() / kQuad;
   int64_t mostRegisters = target.capability > 0 ? std::min<int64_t>(232, 65536 / threads) : 128;
-  return threads >= 2 * kWarpSize &&
-         threads <= std::min<int64_t>(target.maxThreads, 256) &&
+  return threads >= 2 * kWarpSize && threads <= std::min<int64_t>(target.maxThreads, 256) &&
          std::min(tile.rows, tile.columns) * quadsPerRow >= threads &&
          tile.cluster <= target.getMaxClusterSize() &&
          (tile.cluster - 1) * tile.countRounds(size.depth) * tile.getStageDepth() < size.depth &&
@@ -46,7 +49,7 @@ static double estimateTime(const ProductTile &tile, const GpuTarget &target, Met
                 65536 / (threads * estimateRegisters(tile, method, size))}),
       1);
   double area = tile.warpRows * tile.warpColumns, edge = tile.warpRows + tile.warpColumns;
-  double step = method == Method::Direct ? area / 2 + 5 * edge
+  double step = method == Method::Direct  ? area / 2 + 5 * edge
                 : method == Method::Split ? area / 6 + 2.2 * edge
                                           : area / 12 + 1.4 * edge;
   double loaded = (tile.rows + tile.columns) * tile.getStageDepth() * size.elementBytes;
@@ -61,9 +64,10 @@ static double estimateTime(const ProductTile &tile, const GpuTarget &target, Met
 
 ProductTile ProductTile::choose(const GpuTarget &target, Method method, const ProductSize &size) {
   if (const char *forced = getenv("NG_TILE")) { // SWEEP
-    ProductTile t; // SWEEP
-    sscanf(forced, "%ld,%ld,%ld,%ld,%ld,%ld,%ld,%ld", &t.rows, &t.columns, &t.warpRows, &t.warpColumns, &t.slices, &t.cluster, &t.steps, &t.stages); // SWEEP
-    return t; // SWEEP
+    ProductTile t;                              // SWEEP
+    sscanf(forced, "%ld,%ld,%ld,%ld,%ld,%ld,%ld,%ld", &t.rows, &t.columns, &t.warpRows,
+           &t.warpColumns, &t.slices, &t.cluster, &t.steps, &t.stages); // SWEEP
+    return t;                                                           // SWEEP
   } // SWEEP
   // Every size is a power of two. These are the numbers of choices.
   constexpr int64_t kChoices[] = {4, 4, 3, 3, 4, 4, 2, 3};

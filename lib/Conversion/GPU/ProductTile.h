@@ -30,7 +30,9 @@ struct ProductTile {
   }
   int64_t getStageDepth() const { return slices * steps * kStepDepth; }
   /// How many stages each block works through.
-  int64_t countRounds(int64_t depth) const { return llvm::divideCeil(depth, getStageDepth() * cluster); }
+  int64_t countRounds(int64_t depth) const {
+    return llvm::divideCeil(depth, getStageDepth() * cluster);
+  }
   /// That of the warps' sums, when they are gathered in shared memory.
   int64_t getSumPitch(Method method) const { return columns + (method == Method::Direct ? 4 : 8); }
 };

@@ -33,7 +33,8 @@ bool simt::hasWholeQuads(scf::ForOp loop) {
 }
 
 static bool isStatic(ArrayRef<scf::ForOp> loops) {
-  return llvm::all_of(loops, [](scf::ForOp loop) { return getConstantIntValue(loop.getUpperBound()).has_value(); });
+  return llvm::all_of(
+      loops, [](scf::ForOp loop) { return getConstantIntValue(loop.getUpperBound()).has_value(); });
 }
 
 static bool isReduction(scf::ForOp loop) { return loop.getNumResults() > 0; }
@@ -122,9 +123,9 @@ void Schedule::chooseTeam(Block &row, const GpuTarget &target) {
 
   if (inner.empty() && terms < kMinSharedTerms) {
     width = canJam && rows / kQuad >= enough / 16 ? kQuad : 1;
-  } else if (inner.empty() && !outer.empty() &&
-             llvm::any_of(reductions,
-                          [&](const Nest &nest) { return readsColumns(nest.back(), outer.back()); })) {
+  } else if (inner.empty() && !outer.empty() && llvm::any_of(reductions, [&](const Nest &nest) {
+               return readsColumns(nest.back(), outer.back());
+             })) {
     // Neighbouring threads take neighbouring rows, enough to use all of a memory sector.
     constexpr int64_t kMinRowsPerBlock = 8;
     int64_t fewestRows = std::min<int64_t>(kMinRowsPerBlock, llvm::PowerOf2Ceil(rows));
@@ -138,13 +139,12 @@ void Schedule::chooseTeam(Block &row, const GpuTarget &target) {
     threadCount = std::max(threadCount, team.size * fewestRows);
     team.stride = threadCount / team.size;
   } else {
-    // A row that is as long as its reductions may be computed in place, so only one team may read it.
+    // A row that is as long as its reductions may be computed in place, so only one team may read
+    // it.
     bool isRepeatable = isStatic(inner) && llvm::all_of(reductions, isStatic) &&
-                        llvm::all_of(row
-.getOps<scf::ForOp>(),
-                                     [](scf::ForOp loop) {
-                                       return !isReduction(loop) || !findReductionNest(loop).empty();
-                                     });
+                        llvm::all_of(row.getOps<scf::ForOp>(), [](scf::ForOp loop) {
+                          return !isReduction(loop) || !findReductionNest(loop).empty();
+                        });
     constexpr int64_t kMinResultsPerTeam = 1024;
     if (isRepeatable)
       copies = roundDown(results / std::max(terms, kMinResultsPerTeam));

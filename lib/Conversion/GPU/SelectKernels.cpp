@@ -22,18 +22,22 @@ class GpuSelector final : public gen::AnchorSelector {
     // A tile would be mostly empty, and a team of threads for each result does better.
     constexpr int64_t kMinSide = 4;
     auto dot = dyn_cast<DotOp>(op);
-    int64_t results = estimateSize(getTensorType(op->getResult(0)).getShape().drop_front(dot ? dot.getBatch() : 0));
-    return depth >= kMinSide && (dot ? columns : depth * columns / kMinSide) >= kMinSide && results / columns >= kMinSide;
+    int64_t results = estimateSize(
+        getTensorType(op->getResult(0)).getShape().drop_front(dot ? dot.getBatch() : 0));
+    return depth >= kMinSide && (dot ? columns : depth * columns / kMinSide) >= kMinSide &&
+           results / columns >= kMinSide;
   }
 
-  bool takesDepthwise(Type, int64_t groupSize, ArrayRef<int64_t> sizes, ArrayRef<WindowAxis>) const override {
+  bool takesDepthwise(Type, int64_t groupSize, ArrayRef<int64_t> sizes,
+                      ArrayRef<WindowAxis>) const override {
     constexpr int64_t kMaxUnrolledWidth = 32;
     return groupSize == 1 && sizes[1] <= kMaxUnrolledWidth;
   }
 
   Value contract(GraphBuilder &b, Operation *, const Operands &operands) const override {
     auto [input, matrices, init, sizes, window, batch] = operands;
-    return b.make<gen::ContractionOp>(init.getType(), input, gen::cutIntoPanels(b, matrices, 1), init,
+    return b.make<gen::ContractionOp>(init.getType(), input, gen::cutIntoPanels(b, matrices, 1),
+                                      init,
                                       /*pair_terms=*/nullptr, sizes, window, batch);
   }
 };

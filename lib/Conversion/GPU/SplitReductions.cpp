@@ -35,17 +35,22 @@ static void reduceInParts(ReductionOpInterface op) {
   int64_t results = getTensorType(result).getNumElements();
   if (results == 0 || results > kMaxResults || type.getNumElements() / results < kMinTerms)
     return;
-  int64_t axis = *llvm::max_element(op.getAxes(), [&](int64_t x, int64_t y) { return type.getDimSize(x) < type.getDimSize(y); });
+  int64_t axis = *llvm::max_element(
+      op.getAxes(), [&](int64_t x, int64_t y) { return type.getDimSize(x) < type.getDimSize(y); });
   int64_t size = type.getDimSize(axis);
-  int64_t length = llvm::divideCeil(size, type.getNumElements() / results / kTermsPerPart), parts = size / length;
+  int64_t length = llvm::divideCeil(size, type.getNumElements() / results / kTermsPerPart),
+          parts = size / length;
 
   GraphBuilder b(op.getLoc(), op);
   Sizes shape = b.getSizes(input);
   shape[axis] = b.getIndexAttr(length);
   shape.insert(shape.begin() + axis, b.getIndexAttr(parts));
-  auto inner = llvm::map_to_vector(op.getAxes(), [&](int64_t other) { return other + (other >= axis); });
+  auto inner =
+      llvm::map_to_vector(op.getAxes(), [&](int64_t other) { return other + (other >= axis); });
   int64_t partAxis = axis - (llvm::find(op.getAxes(), axis) - op.getAxes().begin());
-  auto take = [&](int64_t first, int64_t count) { return b.sliceAlong(input, axis, b.getIndexAttr(first), b.getIndexAttr(count)); };
+  auto take = [&](int64_t first, int64_t count) {
+    return b.sliceAlong(input, axis, b.getIndexAttr(first), b.getIndexAttr(count));
+  };
   Value partial = reduceLike(b, op, b.reshape(take(0, parts * length), shape), inner);
   Operation *first = partial.getDefiningOp();
   if (size > parts * length) {
@@ -74,8 +79,10 @@ static void findByReductions(Op op) {
   SmallVector<int64_t> kept = getOtherAxes(getRank(input), axis);
   Value positions = b.make<IotaOp>(b.getSizes(input), axis, op.getIndexType());
   Value isExtreme = b.make<EqualOp>(input, b.spread(b.make<Extreme>(input, axis), input, kept));
-  Value isLeadingNan = b.make<AndOp>(b.make<NotEqualOp>(input, input), b.make<EqualOp>(positions, b.splatLike(positions, 0)));
-  Value candidates = b.make<SelectOp>(b.make<OrOp>(isExtreme, isLeadingNan), positions, b.splatLike(positions, length));
+  Value isLeadingNan = b.make<AndOp>(b.make<NotEqualOp>(input, input),
+                                     b.make<EqualOp>(positions, b.splatLike(positions, 0)));
+  Value candidates = b.make<SelectOp>(b.make<OrOp>(isExtreme, isLeadingNan), positions,
+                                      b.splatLike(positions, length));
   op.replaceAllUsesWith(b.castTo(b.make<MinOp>(candidates, axis), op.getType()));
   op.erase();
 }

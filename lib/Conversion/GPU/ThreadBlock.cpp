@@ -12,15 +12,16 @@ using namespace mlir::ng::simt;
 constexpr int64_t kSharedAlignment = 128;
 
 static MemRefType getSharedType(int64_t count, Type type) {
-  return MemRefType::get(count, type, MemRefLayoutAttrInterface(),
-                         gpu::AddressSpaceAttr::get(type.getContext(), gpu::AddressSpace::Workgroup));
+  return MemRefType::get(
+      count, type, MemRefLayoutAttrInterface(),
+      gpu::AddressSpaceAttr::get(type.getContext(), gpu::AddressSpace::Workgroup));
 }
 
 ThreadBlock::ThreadBlock(GraphBuilder &builder, const GpuTarget &target, int64_t threadCount)
     : threadCount(threadCount), threadId(builder.make<gpu::ThreadIdOp>(gpu::Dimension::x)),
       blockId(builder.make<gpu::BlockIdOp>(gpu::Dimension::x)), b(builder), target(target),
-      memory(b.make<gpu::DynamicSharedMemoryOp>(
-          getSharedType(ShapedType::kDynamic, b.getI8Type()))) {
+      memory(
+          b.make<gpu::DynamicSharedMemoryOp>(getSharedType(ShapedType::kDynamic, b.getI8Type()))) {
   if (target.overlapsKernels())
     NVVM::GriddepcontrolOp::create(b, NVVM::GridDepActionKind::launch_dependents);
 }

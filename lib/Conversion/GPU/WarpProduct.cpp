@@ -115,9 +115,11 @@ void WarpProduct::stepOnTensorCores(const SharedTile &lhs, Index lhsStep, const 
     for (auto [number, column] : llvm::enumerate(right)) {
       Value *first = &sums[row / kGroupCount * sumsPerRow + 2 * number];
       std::array places{first, first + 1, first + sumsPerRow, first + sumsPerRow + 1};
-      Values tile = llvm::map_to_vector(places, [&](Value *sum) { return isSplit ? b.scalar(0) : *sum; });
+      Values tile =
+          llvm::map_to_vector(places, [&](Value *sum) { return isSplit ? b.scalar(0) : *sum; });
       if (isSplit)
-        multiply(b, NVVM::MMATypes::bf16, upper.corrections, lower.corrections, column.corrections, tile);
+        multiply(b, NVVM::MMATypes::bf16, upper.corrections, lower.corrections, column.corrections,
+                 tile);
       multiply(b, NVVM::MMATypes::tf32, upper.rounded, lower.rounded, column.rounded, tile);
       for (auto [sum, part] : llvm::zip_equal(places, tile))
         *sum = isSplit ? b.add(*sum, part) : part;

@@ -42,8 +42,8 @@ struct SharedTile {
 };
 
 /// The sums of `rows` rows of one factor with `columns` rows of another, spread over a warp's
-/// registers. The sizes are multiples of 16 and of 8. Only tensor cores need the 32 threads of a warp
-/// to be a subgroup.
+/// registers. The sizes are multiples of 16 and of 8. Only tensor cores need the 32 threads of a
+/// warp to be a subgroup.
 class WarpProduct {
 public:
   WarpProduct(KernelBuilder &b, Method method, int64_t rows, int64_t columns, Index firstRow,
@@ -55,7 +55,8 @@ public:
               ValueRange sums) const;
 
   /// Visits a thread's sums in their order, in runs along a row.
-  void forEachRun(ValueRange sums, function_ref<void(Index row, Index column, ValueRange)> body) const;
+  void forEachRun(ValueRange sums,
+                  function_ref<void(Index row, Index column, ValueRange)> body) const;
 
 private:
   void stepDirectly(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs, Index rhsStep,

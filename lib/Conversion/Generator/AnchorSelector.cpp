@@ -74,7 +74,8 @@ void AnchorSelector::select(DotOp op) const {
                     ? lhs
                     : b.reshape(lhs, withLast(outer, depth));
   Value init = b.make<tensor::EmptyOp>(withLast(outer, columns), getElementType(op));
-  Value product = contract(b, op, {input, matrices, init, {}, WindowAttr::get(op.getContext(), {}), batch});
+  Value product =
+      contract(b, op, {input, matrices, init, {}, WindowAttr::get(op.getContext(), {}), batch});
   replace(b, op, shape.size() == size_t(contracted) + 1 ? product : b.reshape(product, result));
 }
 
@@ -134,7 +135,9 @@ void AnchorSelector::select(ConvolutionOp op) const {
   }
   Value init = b.make<tensor::EmptyOp>(getResultSizes(b, op), getElementType(op));
   replace(b, op,
-          contract(b, op, {op.getInput(), matrices, init, sizes, WindowAttr::get(op.getContext(), axes), /*batch=*/0}));
+          contract(b, op,
+                   {op.getInput(), matrices, init, sizes, WindowAttr::get(op.getContext(), axes),
+                    /*batch=*/0}));
 }
 
 void AnchorSelector::run(Operation *root) const {
@@ -154,7 +157,8 @@ struct SelectAttentionPass final : ng::impl::SelectAttentionPassBase<SelectAtten
     getOperation().walk([&](AttentionOp op) {
       auto fits = [&](Value tensor) {
         int64_t size = getTensorType(tensor).getShape().back();
-        return ShapedType::isStatic(size) && size * getElementType(tensor).getIntOrFloatBitWidth() / 8 <= maxHeadBytes;
+        return ShapedType::isStatic(size) &&
+               size * getElementType(tensor).getIntOrFloatBitWidth() / 8 <= maxHeadBytes;
       };
       if (!gen::canBecomeAnchor(op) || !fits(op.getQuery()) || !fits(op.getKey()) ||
           !fits(op.getValue()))

@@ -54,7 +54,7 @@ Position CodeBuilder::locate(ArrayRef<AffineExpr> shape, Index row, Index column
 }
 
 Values CodeBuilder::loop(Index count, ValueRange initial,
-                           function_ref<Values(Index, ValueRange)> body) {
+                         function_ref<Values(Index, ValueRange)> body) {
   if (std::optional<int64_t> constant = count.getConstant(); constant && *constant <= 1)
     return *constant == 1 ? body(0, initial) : Values(initial);
   auto loop = scf::ForOp::create(b, getValue(0), getValue(count), getValue(1), initial,
@@ -70,7 +70,7 @@ void CodeBuilder::loop(Index count, function_ref<void(Index)> body) {
 }
 
 Values CodeBuilder::choose(Value condition, function_ref<Values()> onTrue,
-                             function_ref<Values()> onFalse) {
+                           function_ref<Values()> onFalse) {
   if (std::optional<int64_t> constant = getConstantIntValue(condition))
     return *constant ? onTrue() : onFalse();
   auto buildSide = [&](function_ref<Values()> side) {
@@ -79,8 +79,7 @@ Values CodeBuilder::choose(Value condition, function_ref<Values()> onTrue,
   return scf::IfOp::create(b, condition, buildSide(onTrue), buildSide(onFalse)).getResults();
 }
 
-void CodeBuilder::when(Value condition, function_ref<void()> onTrue,
-                         function_ref<void()> onFalse) {
+void CodeBuilder::when(Value condition, function_ref<void()> onTrue, function_ref<void()> onFalse) {
   auto run = [](function_ref<void()> side) {
     if (side)
       side();

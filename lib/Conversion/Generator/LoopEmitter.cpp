@@ -68,7 +68,8 @@ static Value skipReshapes(Value tensor) {
 LoopEmitter::LoopEmitter(Block &source, GraphBuilder &builder) : b(builder), scopes(builder) {
   auto addArgument = [&](Type type) { return b.getBlock()->addArgument(type, b.getLoc()); };
   auto addBuffer = [&](Value tensor) {
-    return addArgument(MemRefType::get(ShapedType::kDynamic, getStorageType(getElementType(tensor))));
+    return addArgument(
+        MemRefType::get(ShapedType::kDynamic, getStorageType(getElementType(tensor))));
   };
   for (BlockArgument argument : source.getArguments()) {
     auto type = dyn_cast<RankedTensorType>(argument.getType());

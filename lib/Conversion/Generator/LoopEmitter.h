@@ -29,8 +29,8 @@ public:
   Value getElement(Value tensor, ArrayRef<AffineExpr> position);
   /// Makes `element` stand for the element of `tensor` that is asked for next.
   void assume(Value tensor, Value element) { values.map(tensor, element); }
-  /// The elements of all results at a position of the written shape. They are computed before any is
-  /// stored, since a result may share its buffer with an argument.
+  /// The elements of all results at a position of the written shape. They are computed before any
+  /// is stored, since a result may share its buffer with an argument.
   SmallVector<Value> computeResults(ArrayRef<AffineExpr> position);
   void storeResults(ArrayRef<AffineExpr> position, ValueRange elements);
   void storeResults(ArrayRef<AffineExpr> position) {
@@ -73,8 +73,8 @@ private:
   bool isFailed = false;
 };
 
-/// Replaces the body of a kernel on tensors by what `emit` builds over buffers. It is given the last
-/// op in the kernel that `isAnchor`, or null.
+/// Replaces the body of a kernel on tensors by what `emit` builds over buffers. It is given the
+/// last op in the kernel that `isAnchor`, or null.
 LogicalResult emitKernelBody(func::FuncOp kernel, function_ref<bool(Operation *)> isAnchor,
                              function_ref<void(GraphBuilder &, LoopEmitter &, Operation *)> emit);
 

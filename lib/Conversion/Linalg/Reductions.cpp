@@ -212,9 +212,9 @@ Value ScalarBuilder::precedes(TopKOp op, Value element, Value position, Value ot
                               Value otherPosition) {
   if (op.getLargest())
     std::swap(element, other);
-  Value winsTie = make<arith::CmpIOp>(
-      op.getTiesToLast() ? arith::CmpIPredicate::sgt : arith::CmpIPredicate::slt, position,
-      otherPosition);
+  Value winsTie = make<arith::CmpIOp>(op.getTiesToLast() ? arith::CmpIPredicate::sgt
+                                                         : arith::CmpIPredicate::slt,
+                                      position, otherPosition);
   return make<arith::OrIOp>(
       sortsBefore(*this, element, other),
       select(sortsBefore(*this, other, element), make<arith::ConstantIntOp>(0, 1), winsTie));

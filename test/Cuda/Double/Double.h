@@ -1,6 +1,7 @@
 //===- Double.h - What the driver's double offers to other doubles --------===//
 //
-// The double of libcuda.so.1 checks how it is called. It does copies and fills, but runs no kernel.
+// The double of libcuda.so.1 checks how it is called. It does copies and fills. It runs kernels,
+// in a simulator, only if NG_DOUBLE_SIMULATES is set.
 // Its device addresses are never mapped, so the host crashes if it touches one.
 //
 //===----------------------------------------------------------------------===//

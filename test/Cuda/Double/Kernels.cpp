@@ -64,6 +64,8 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     std::unique_ptr<CUfunc_st> &found = machine.get(module).functions[name];
     if (!found)
       found = std::make_unique<CUfunc_st>(readKernel(module->text, name));
+    if (!found->code && std::getenv("NG_DOUBLE_SIMULATES"))
+      found->code.emplace(module->text, name);
     *function = machine.adopt(found.get());
   });
 }
@@ -102,18 +104,29 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
                 (kernel.threads == 0 || config->blockDimX == kernel.threads),
             "a block must have the size that the kernel was compiled for");
     require(config->sharedMemBytes <= kernel.maxSharedBytes, "shared memory must be asked for");
-    for (const CUlaunchAttribute &attribute : std::span(config->attrs, config->numAttrs))
+    size_t clusterSize = 1;
+    for (const CUlaunchAttribute &attribute : std::span(config->attrs, config->numAttrs)) {
       checkAttribute(attribute, *config, kernel);
+      if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        clusterSize = attribute.value.clusterDim.x;
+    }
 
-    std::vector<CUdeviceptr> words;
+    std::vector<ptx::Word> words;
     for (void *parameter : std::span(parameters, kernel.parameterCount))
       words.push_back(*static_cast<CUdeviceptr *>(parameter));
-    auto run = [function, words](CUstream_st &on) {
+    auto run = [function, words, clusterSize, config = *config](CUstream_st &on) {
       machine.requireHandle(function);
+      std::map<ptx::Word, std::span<char>> memory;
       // No size or offset is as large as an address of the device or of the host.
       for (CUdeviceptr word : words)
-        if (word >= Machine::kFirstAddress && word < CUdeviceptr(1) << 47)
+        if (word >= Machine::kFirstAddress && word < CUdeviceptr(1) << 47) {
           machine.access(on, word, 0, /*isWrite=*/false);
+          auto &[start, allocation] = *machine.findAllocation(word, 0);
+          memory[start] = {allocation.bytes.get(), allocation.size};
+        }
+      if (function->code)
+        function->code->launch(words, memory, config.gridDimX, config.blockDimX, clusterSize,
+                               config.sharedMemBytes);
       machine.nanoseconds += 5000;
     };
     machine.get(config->hStream).add(run, /*isKernel=*/true);

@@ -3,6 +3,8 @@
 #ifndef NGDIALECT_TEST_CUDA_DOUBLE_MACHINE_H
 #define NGDIALECT_TEST_CUDA_DOUBLE_MACHINE_H
 
+#include "../Simulator/Simulator.h"
+
 #include <cuda.h>
 
 #include <functional>
@@ -49,6 +51,8 @@ struct CUfunc_st {
   size_t parameterCount;
   int64_t threads = 0, maxSharedBytes = 48 << 10;
   bool waitsForEarlier;
+  /// If `NG_DOUBLE_SIMULATES` is set.
+  std::optional<ptx::Kernel> code;
 };
 
 struct CUmod_st {

@@ -18,8 +18,9 @@ constexpr int64_t kMinWorkToShare = 4096;
 
 KernelBuilder::KernelBuilder(GraphBuilder &builder, LoopEmitter &emitter, const CpuTarget &target,
                              Value anchor)
-    : CodeBuilder(builder, emitter, getElementType(anchor)), target(target), vectorType(VectorType::get(target.getLaneCount(getElementType(anchor)),
-                                                 getElementType(anchor))),
+    : CodeBuilder(builder, emitter, getElementType(anchor)), target(target),
+      vectorType(
+          VectorType::get(target.getLaneCount(getElementType(anchor)), getElementType(anchor))),
       lanes(vectorType.getNumElements()), elementBytes(vectorType.getElementTypeBitWidth() / 8),
       anchor(anchor), scratchBytes(NG_ALIGNMENT) {}
 

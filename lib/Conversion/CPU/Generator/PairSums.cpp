@@ -2,8 +2,8 @@
 
 #include "PairSums.h"
 
-#include "Guard.h"
 #include "../../Generator/Weights.h"
+#include "Guard.h"
 
 #include "mlir/IR/Threading.h"
 

@@ -7,10 +7,10 @@
 
 #include "Winograd.h"
 
+#include "../../Generator/Weights.h"
 #include "Anchors.h"
 #include "Guard.h"
 #include "Product.h"
-#include "../../Generator/Weights.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -114,8 +114,9 @@ void cpu::switchToWinograd(gen::ContractionOp op, ArrayRef<float> weights, int64
     limits.data()[panel] = leastShare * leastShare * squares / (pointCount * channels);
   });
   GraphBuilder b(op.getLoc(), op);
-  auto winograd = gen::WinogradOp::create(b, op.getType(), op.getInput(), op.getPanels(), op.getInit(),
-                                     transformed.build(b), limits.build(b), op.getWindow());
+  auto winograd =
+      gen::WinogradOp::create(b, op.getType(), op.getInput(), op.getPanels(), op.getInit(),
+                              transformed.build(b), limits.build(b), op.getWindow());
   winograd->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   op.replaceAllUsesWith(winograd.getResult());
   op.erase();
