@@ -21,7 +21,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # Our headers and warnings. Every target links this.
 add_library(NgHeaders INTERFACE)
-target_include_directories(NgHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(NgHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_options(NgHeaders INTERFACE
   $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>
   # libstdc++ asks for loops to be unrolled, and Clang warns where it cannot.
@@ -54,6 +55,7 @@ add_subdirectory(tools)
 if(NG_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
+include(cmake/NgInstall.cmake)
 if(NG_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples/pattern)

@@ -30,4 +30,5 @@ generate(ops.md "" -gen-dialect-doc Dialect/NgOps.td)
 generate(host-ops.md "" -gen-dialect-doc Dialect/Host/HostOps.td)
 generate(generator-ops.md "" "-gen-dialect-doc;-dialect=ng_gen" Dialect/Gen/GenOps.td)
 generate(passes.md "\n# Passes\n" -gen-pass-doc Transforms/Passes.td Conversion/Passes.td
-  Conversion/GpuPasses.td Conversion/CudaLibraryPasses.td Conversion/OpenCLPasses.td)
+  Conversion/GpuPasses.td Conversion/CudaLibraryPasses.td Conversion/OpenCLPasses.td
+  Compiler/Passes.td)

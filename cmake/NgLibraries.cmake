@@ -3,7 +3,7 @@
 # LLVM's and MLIR's headers, and those that we generate, without any library.
 add_library(NgMLIRHeaders INTERFACE)
 target_include_directories(NgMLIRHeaders SYSTEM INTERFACE
-  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(NgMLIRHeaders INTERFACE NgHeaders)
 
 # LLVM's own targets bring in the shared libLLVM, which is slow to load and whose symbols collide

@@ -30,12 +30,16 @@ if(NG_BUILD_PYTHON)
   # It is the longest, so it starts first.
   set_tests_properties(end-to-end-opencl PROPERTIES COST 1000)
   ng_add_pytest(gpu-kit Kit/test_kit.py)
+  ng_add_pytest(hybrid Hybrid)
   ng_add_pytest(interfaces Interfaces)
   ng_add_pytest(kernels Kernels)
   ng_add_pytest(onnx ONNX)
   ng_add_pytest(onnx-nodes-cpu ONNXNodes -k "test_node and cpu")
   ng_add_pytest(onnx-nodes-interpreter ONNXNodes -k "not (test_node and cpu)")
   ng_add_pytest(random-graphs Random)
+  add_test(NAME plugin COMMAND ${CMAKE_COMMAND}
+    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DPYTEST=${NG_PYTEST}
+    -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/plugin -P ${CMAKE_CURRENT_SOURCE_DIR}/Hybrid/CheckPlugin.cmake)
 endif()
 
 if(TARGET NgCudaModule)

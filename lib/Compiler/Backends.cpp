@@ -24,6 +24,9 @@ void ng::registerBackend(StringRef name, std::unique_ptr<Backend> backend) {
 }
 
 const Backend *ng::findBackend(StringRef name, Location loc) {
+  static const std::unique_ptr<Backend> hybrid = createHybridBackend();
+  if (name.contains(','))
+    return hybrid.get();
   if (auto found = getBackends().find(name); found != getBackends().end())
     return found->second.get();
   emitError(loc) << "there is no back end '" << name << "'; choose from "

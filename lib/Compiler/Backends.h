@@ -8,6 +8,8 @@
 namespace mlir::ng {
 
 std::unique_ptr<Backend> createCpuBackend();
+/// Shares a model among the back ends that the options list.
+std::unique_ptr<Backend> createHybridBackend();
 std::unique_ptr<Backend> createInterpreterBackend();
 std::unique_ptr<Backend> createCudaBackend();
 std::unique_ptr<Backend> createOpenCLBackend();

@@ -1,5 +1,7 @@
 add_subdirectory(CUDA)
 
+ng_tablegen(Compiler/Passes.td Compiler/Passes.h.inc -gen-pass-decls -name=NgCompiler)
+
 ng_add_component(NgCompiler
   Backends.cpp
   CleanUp.cpp
@@ -14,8 +16,12 @@ ng_add_component(NgCompiler
   CUDA/MathLibrary.cpp
   CUDA/Ptxas.cpp
   GPU/DeviceBackend.cpp
+  GPU/DeviceProgram.cpp
   GPU/GpuPipeline.cpp
   GPU/KernelModule.cpp
+  Hybrid/HybridBackend.cpp
+  Hybrid/Partition.cpp
+  Hybrid/Place.cpp
   InterpreterBackend.cpp
   LLVMPasses.cpp
   OpenCL/OpenCLBackend.cpp
@@ -24,20 +30,27 @@ ng_add_component(NgCompiler
   Pipelines.cpp
   Registration.cpp
   Signature.cpp
+  WriteArtifact.cpp
   LINK NgCudaLibraries NgDialect NgMathBitcode NgToCpu NgToCuda NgToGpu NgToLinalg NgToOpenCL
        NgTransforms)
 
-# The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
-add_library(NgCompilerLibrary SHARED
+# A back end outside this tree links these into a compiler library of its own.
+add_library(NgCompilerEntryPoints OBJECT
   CAPI.cpp
   FirstError.cpp
-  InterpreterEngine.cpp
-  OptMain.cpp
   UnusedLLVM.cpp)
+target_link_libraries(NgCompilerEntryPoints PUBLIC NgCompiler NgFormats)
+target_precompile_headers(NgCompilerEntryPoints REUSE_FROM NgPrecompiled)
+add_dependencies(NgCompilerEntryPoints NgGenerated)
+
+# The one library that holds MLIR. It exports only the entry points of Compiler/CAPI.h.
+add_library(NgCompilerLibrary SHARED
+  InterpreterEngine.cpp
+  OptMain.cpp)
 set_target_properties(NgCompilerLibrary PROPERTIES OUTPUT_NAME ngdialect-compiler DEFINE_SYMBOL "")
 target_link_libraries(NgCompilerLibrary
   PUBLIC NgHeaders
-  PRIVATE NgCompiler NgFormats NgInterpreter NgStaticMLIR)
+  PRIVATE NgCompilerEntryPoints NgInterpreter NgStaticMLIR)
 target_link_options(NgCompilerLibrary PRIVATE
   LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_precompile_headers(NgCompilerLibrary REUSE_FROM NgPrecompiled)

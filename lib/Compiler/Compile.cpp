@@ -5,10 +5,7 @@
 #include "Signature.h"
 
 #include "ngdialect/Compiler/Pipelines.h"
-#include "ngdialect/Dialect/Elements.h"
 #include "ngdialect/Dialect/Model.h"
-#include "ngdialect/Runtime/ArtifactFormat.h"
-#include "ngdialect/Support/ReplaceFile.h"
 #include "ngdialect/Transforms/TieStates.h"
 
 using namespace mlir;
@@ -54,57 +51,4 @@ FailureOr<Artifact> ng::compile(ModuleOp module, const CompileOptions &options) 
   if (failed(backend->compile(module, options, artifact)))
     return failure();
   return artifact;
-}
-
-/// Appends the images to `section`, and returns what the metadata says about them.
-static llvm::json::Array layOutDeviceCode(ArrayRef<DeviceCodePart> parts, std::string &section) {
-  llvm::json::Array descriptions;
-  for (const DeviceCodePart &part : parts) {
-    llvm::json::Array images;
-    for (const auto &[format, bytes] : part.images) {
-      images.push_back(llvm::json::Object{
-          {"format", format}, {"offset", section.size()}, {"size", bytes.size()}});
-      section += bytes;
-      section.resize(llvm::alignTo(section.size() + 1, NG_ALIGNMENT));
-    }
-    descriptions.push_back(
-        llvm::json::Object{{"kernels", part.kernels}, {"images", std::move(images)}});
-  }
-  return descriptions;
-}
-
-llvm::Error ng::writeArtifact(const Artifact &artifact, StringRef path) {
-  llvm::json::Object fields = artifact.metadata;
-  std::string deviceCode;
-  if (!artifact.deviceCode.empty())
-    fields["deviceCode"] = layOutDeviceCode(artifact.deviceCode, deviceCode);
-  std::string metadata = llvm::formatv("{0}", llvm::json::Value(std::move(fields)));
-  uint64_t weightsSize = 0;
-  if (!artifact.weights.empty()) {
-    const Artifact::Weight &last = artifact.weights.back();
-    weightsSize = last.offset + getByteCount(last.value.getShapedType());
-  }
-  auto after = [](ngdialect::ArtifactSection section) {
-    return llvm::alignTo(section.offset + section.size, ngdialect::kArtifactPageSize);
-  };
-  ngdialect::ArtifactHeader header;
-  header.metadata = {sizeof(header), metadata.size()};
-  header.code = {after(header.metadata), artifact.code.size()};
-  header.deviceCode = {after(header.code), deviceCode.size()};
-  header.weights = {after(header.deviceCode), weightsSize};
-
-  return ngdialect::replaceFile(path, [&](raw_ostream &stream) {
-    auto writeAt = [&](uint64_t offset, ArrayRef<char> bytes) {
-      stream.write_zeros(offset - stream.tell());
-      stream.write(bytes.data(), bytes.size());
-    };
-    writeAt(0, {reinterpret_cast<const char *>(&header), sizeof(header)});
-    writeAt(header.metadata.offset, {metadata.data(), metadata.size()});
-    writeAt(header.code.offset, {artifact.code.data(), artifact.code.size()});
-    writeAt(header.deviceCode.offset, {deviceCode.data(), deviceCode.size()});
-    writeAt(header.weights.offset, {});
-    SmallVector<char> storage;
-    for (const Artifact::Weight &weight : artifact.weights)
-      writeAt(header.weights.offset + weight.offset, getElementData(weight.value, storage));
-  });
 }

@@ -1,6 +1,7 @@
 //===- OptMain.cpp - The ng-opt driver ------------------------------------===//
 
 #include "ngdialect/Compiler/CAPI.h"
+#include "ngdialect/Compiler/Passes.h"
 #include "ngdialect/Compiler/Pipelines.h"
 
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -59,6 +60,8 @@ static void registerLLVMConversions(DialectRegistry &registry) {
 int ngOptMain(int argc, char **argv) {
   registerUpstreamPasses();
   ng::registerPassesAndPipelines();
+  // These ask the back ends, which the plugin for mlir-opt leaves out.
+  ng::registerNgCompilerPasses();
   DialectRegistry registry;
   ng::registerDialects(registry);
   registerLLVMConversions(registry);

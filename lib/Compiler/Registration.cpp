@@ -1,7 +1,6 @@
 //===- Registration.cpp - Dialects, passes and pipelines by name ----------===//
 
-#include "GPU/DevicePipelines.h"
-
+#include "ngdialect/Compiler/DevicePipelines.h"
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/CudaLibraryPasses.h"
 #include "ngdialect/Conversion/GpuPasses.h"

@@ -31,7 +31,8 @@ Expected<ModelSource> SourceFlags::readSource() {
 }
 
 ModelFlags::ModelFlags()
-    : backend("backend", cl::desc("Where to run: cpu (the default), cuda, opencl or interpreter"),
+    : backend("backend",
+              cl::desc("Where to run: cpu (the default), cuda, opencl, interpreter, or a list"),
               cl::value_desc("name"), cl::init(CompileOptions().backend),
               cl::cat(getToolCategory())),
       math("math", cl::desc("fast (the default) allows guarded algorithms, and strict does not"),

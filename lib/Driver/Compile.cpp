@@ -7,6 +7,7 @@
 #include "ngdialect/Driver/Devices.h"
 #include "ngdialect/Driver/Tensor.h"
 #include "ngdialect/Runtime/ErrorMessage.h"
+#include "ngdialect/Runtime/PluginPath.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -18,19 +19,23 @@
 using namespace llvm;
 using namespace ngdialect;
 
-static std::string getCompilerPath() {
+/// A plugin has a compiler library of its own, which also holds the back ends that are built in.
+static std::string getCompilerPath(StringRef backends) {
+  for (StringRef backend : split(backends, ','))
+    if (std::optional<std::string> plugin = findPlugin(backend.str() + "-compiler"))
+      return *plugin;
   return std::string(ngGetModuleDirectory()) + "/libngdialect-compiler.so";
 }
 
 /// Finds the function `name` of the compiler library, and has `call` pass it the source.
 template <typename Function>
 static Error
-callCompiler(const ModelSource &source, const char *name,
+callCompiler(const ModelSource &source, StringRef backends, const char *name,
              function_ref<bool(Function *, const NgModelSource &, NgErrorSink *)> call) {
   if (source.isArtifact())
     return makeFileError(source.path, "the model is already compiled");
   // Local, since the process may hold another LLVM. It is never closed.
-  void *library = dlopen(getCompilerPath().c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void *library = dlopen(getCompilerPath(backends).c_str(), RTLD_LAZY | RTLD_LOCAL);
   void *entryPoint = library ? dlsym(library, name) : nullptr;
   if (!entryPoint)
     return makeFileError(source.path,
@@ -58,8 +63,11 @@ static SmallVector<const char *> toCStrings(ArrayRef<std::string> strings) {
 /// leaves the choice to the back end.
 static Expected<std::string> chooseGpuArch(const ModelSource &source, const CompileOptions &options,
                                            bool needsDevice) {
-  std::string backend = StringRef(options.backend).split(',').first.str();
-  if (!hasDevices(backend) || (!options.gpuArch.empty() && !needsDevice))
+  std::string backend;
+  for (StringRef name : split(options.backend, ','))
+    if (backend.empty() && hasDevices(name.str()))
+      backend = name;
+  if (backend.empty() || (!options.gpuArch.empty() && !needsDevice))
     return options.gpuArch;
   const NgDeviceInfo *device;
   if (ngFindDevice(backend.c_str(), options.device.c_str(), &device) == NG_OK)
@@ -78,7 +86,8 @@ Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &
   SmallVector<const char *> states = toCStrings(options.states);
   SmallVector<const char *> disabledPatterns = toCStrings(options.disabledPatterns);
   return callCompiler<decltype(ngCompile)>(
-      source, "ngCompile", [&](auto compile, const NgModelSource &view, NgErrorSink *errors) {
+      source, options.backend, "ngCompile",
+      [&](auto compile, const NgModelSource &view, NgErrorSink *errors) {
         NgCompileRequest request = {.source = view,
                                     .outputPath = outputPath.c_str(),
                                     .backend = options.backend.c_str(),
@@ -103,7 +112,8 @@ Error ngdialect::compileToFile(const ModelSource &source, const CompileOptions &
 
 Error ngdialect::translateToFile(const ModelSource &source, const std::string &outputPath) {
   return callCompiler<decltype(ngTranslate)>(
-      source, "ngTranslate", [&](auto translate, const NgModelSource &view, NgErrorSink *errors) {
+      source, /*backends=*/"", "ngTranslate",
+      [&](auto translate, const NgModelSource &view, NgErrorSink *errors) {
         return translate(&view, outputPath.c_str(), errors);
       });
 }
@@ -138,7 +148,7 @@ Expected<Model> ngdialect::loadModel(const ModelSource &source, const CompileOpt
                            .settings = {source.path, source.data.value_or(""), host, backend, cpu,
                                         math, cpuKernels, *chosenArch, precision, gpuKernels,
                                         toStringRef(foldConstants), toStringRef(exposeNodes)},
-                           .files = {getCompilerPath()},
+                           .files = {getCompilerPath(backend)},
                            .build = build,
                            .device = device};
   // Each list starts with its name, so that no entry can pass for one of another list.

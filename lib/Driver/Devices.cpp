@@ -2,6 +2,7 @@
 
 #include "ngdialect/Driver/Devices.h"
 
+#include "ngdialect/Runtime/PluginPath.h"
 #include "ngdialect/Runtime/Runtime.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -10,7 +11,20 @@
 
 using namespace ngdialect;
 
-static std::vector<std::string> getDeviceBackends() { return {"cuda", "opencl"}; }
+static std::vector<std::string> getDeviceBackends() {
+  std::vector<std::string> backends = {"cuda", "opencl"};
+  for (const std::filesystem::path &folder : getPluginFolders()) {
+    std::error_code ignored;
+    for (const auto &entry : std::filesystem::directory_iterator(folder, ignored)) {
+      std::string file = entry.path().filename();
+      llvm::StringRef name = file;
+      if (name.consume_front("libngdialect-") && name.consume_back("-compiler.so") &&
+          !llvm::is_contained(backends, name))
+        backends.push_back(name.str());
+    }
+  }
+  return backends;
+}
 
 bool ngdialect::hasDevices(const std::string &backend) {
   return llvm::is_contained(getDeviceBackends(), backend);

@@ -77,6 +77,8 @@ public:
     artifact.backend = keep(metadata.at("backend"));
     if (metadata.contains("engine"))
       artifact.engine = readModuleName(metadata["engine"]);
+    else if (metadata.contains("stages"))
+      readStages(metadata);
     else
       checkProcessor(metadata);
     for (const json &input : getArray(metadata, "inputs"))
@@ -138,6 +140,15 @@ private:
       }
       artifact.states.push_back(readTensor(tensor));
     }
+  }
+
+  void readStages(const json &metadata) {
+    artifact.stages = {{}, metadata.at("results")};
+    for (const json &stage : getArray(metadata, "stages"))
+      artifact.stages->list.push_back(
+          {getSection(artifact.code, {stage.at("offset"), stage.at("size")}, "stages",
+                      kArtifactPageSize),
+           stage.at("inputs"), stage.at("takesDevice")});
   }
 
   void readDevice(const json &metadata) {
@@ -204,8 +215,9 @@ private:
   std::map<std::string, int64_t> kernelParts;
 };
 
-Artifact::Artifact(const char *path) : file(path) {
-  std::span<const char> bytes = file.getBytes();
+Artifact::Artifact(const char *path) : file(std::in_place, path) { read(file->getBytes()); }
+
+void Artifact::read(std::span<const char> bytes) {
   ArtifactHeader header = readHeader(bytes);
   std::span<const char> metadata = getSection(bytes, header.metadata, "metadata");
   code = getSection(bytes, header.code, "code", kArtifactPageSize);

@@ -32,16 +32,34 @@ struct DeviceCode {
   std::vector<std::optional<size_t>> stepLaunches;
 };
 
+/// What an artifact for several back ends is made of. Values are numbered: first its inputs, and
+/// then the outputs of each stage.
+struct Stages {
+  struct Stage {
+    /// Another artifact.
+    std::span<const char> bytes;
+    std::vector<size_t> inputs;
+    /// Whether the choice of a device is about this stage's back end.
+    bool takesDevice;
+  };
+
+  std::vector<Stage> list;
+  std::vector<size_t> results;
+};
+
 /// The contents of an artifact that this machine can run. Opening one executes none of it.
 class Artifact {
 public:
   explicit Artifact(const char *path);
+  /// `bytes` are part of a mapped file that outlives this.
+  explicit Artifact(std::span<const char> bytes) { read(bytes); }
 
   std::span<const char> code;
   std::span<const char> weights;
   const char *backend = nullptr;
   std::optional<std::string> engine;
   std::optional<DeviceCode> device;
+  std::optional<Stages> stages;
   /// As the host program sees them, so the last of each are the states.
   std::vector<NgTensorInfo> inputs;
   std::vector<NgTensorInfo> outputs;
@@ -56,7 +74,9 @@ public:
 private:
   class MetadataReader;
 
-  sys::MappedFile file;
+  void read(std::span<const char> bytes);
+
+  std::optional<sys::MappedFile> file;
   // What the C structures above point to. A deque never moves its elements.
   std::deque<std::string> strings;
   std::deque<std::vector<int64_t>> shapes;

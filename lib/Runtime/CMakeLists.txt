@@ -13,10 +13,12 @@ add_library(NgRuntimeObjects OBJECT
   Device/Queue.cpp
   Device/ResultPool.cpp
   HostProgram.cpp
+  HybridModel.cpp
   KeptTensor.cpp
   Launcher.cpp
   MemorySpace.cpp
   Model.cpp
+  Modules.cpp
   Processor.cpp
   ProgramContext.cpp
   Runtime.cpp

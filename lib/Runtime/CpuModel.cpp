@@ -7,13 +7,7 @@
 #include "LibraryPlans.h"
 #include "ProgramContext.h"
 
-#include <chrono>
-
 using namespace ngdialect;
-
-static uint64_t getNanoseconds() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 namespace {
 struct CpuModel final : NgModel {
@@ -66,9 +60,9 @@ private:
       return run();
     if (profile.empty())
       launcher.takeRedoneCount();
-    uint64_t start = getNanoseconds();
+    uint64_t start = sys::getNanoseconds();
     run();
-    profile.push_back({size_t(step), start, getNanoseconds(), launcher.takeRedoneCount()});
+    profile.push_back({size_t(step), start, sys::getNanoseconds(), launcher.takeRedoneCount()});
   }
 
   void launchKernel(int64_t step, NgKernel kernel, const NgWord *arguments) {

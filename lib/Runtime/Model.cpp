@@ -5,6 +5,7 @@
 #include "CpuModel.h"
 #include "Device/DeviceModel.h"
 #include "Failure.h"
+#include "HybridModel.h"
 #include "ThreadPool.h"
 
 #include <map>
@@ -54,6 +55,8 @@ NgModel::NgModel(std::unique_ptr<const Artifact> contents, const LoadOptions &op
 
 std::unique_ptr<NgModel> NgModel::load(std::unique_ptr<const Artifact> artifact,
                                        const LoadOptions &options) {
+  if (artifact->stages)
+    return createHybridModel(std::move(artifact), options);
   if (artifact->device)
     return std::make_unique<DeviceModel>(std::move(artifact), options);
   return createCpuModel(std::move(artifact), options);

@@ -12,10 +12,13 @@ namespace ngdialect {
 /// Something that a module made, with the module's function that destroys it.
 using ModuleObject = std::unique_ptr<void, void (*)(void *)>;
 
+/// Looks beside the runtime, and then among the plugins.
+std::string findModule(const std::string &name);
+
 /// Gives `symbol` of the module `name`, which stays loaded for good.
 template <typename Interface>
 const Interface *loadModule(const std::string &name, const char *symbol) {
-  std::string path = sys::getRuntimeDirectory() + "/libngdialect-" + name + ".so";
+  std::string path = findModule(name);
   auto *module =
       static_cast<const Interface *>(sys::SharedLibrary::openPermanently(path).getSymbol(symbol));
   if (module->abiVersion != NG_ABI_VERSION)

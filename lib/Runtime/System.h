@@ -4,6 +4,7 @@
 #define NGDIALECT_LIB_RUNTIME_SYSTEM_H
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -57,6 +58,11 @@ std::string getArchitecture();
 
 /// How many threads the affinity mask and the cgroup quotas let run at once.
 size_t countUsableCpus();
+
+/// The time on a steady clock.
+inline uint64_t getNanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 /// Sleeps until woken, unless `word` differs from `value`. May return early.
 void sleepWhileEqual(std::atomic<uint32_t> &word, uint32_t value);

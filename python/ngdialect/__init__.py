@@ -69,7 +69,8 @@ def compile(
     Args:
         model: A model's path or contents. A path that ends in `.ngx` is loaded as it is, and
             only `threads`, `device` and `poison` apply to it.
-        backend: "cpu", "cuda", "opencl" or "interpreter".
+        backend: "cpu", "cuda", "opencl" or "interpreter". With a list such as "opencl,cpu", each
+            op runs on the first that supports it.
         threads: How many threads a call may use. The default is one for each available CPU.
         input_shapes: Fixes the shapes of inputs, by name or position. None leaves a size dynamic.
         constants: Turns inputs into constants, by name or position, so that they fold and pack.

@@ -1,5 +1,6 @@
 """Runs each test on the chosen back ends, each of which has a manifest in expected_failures/."""
 
+import functools
 import subprocess
 import tomllib
 from pathlib import Path
@@ -11,14 +12,16 @@ from artifact import read_artifact
 from graph import Graph
 
 FOLDER = Path(__file__).parent
-MANIFESTS = {
-    path.stem: tomllib.loads(path.read_text())
-    for path in sorted(FOLDER.glob("expected_failures/*.toml"))
-}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--backend", action="append", choices=MANIFESTS, help="see subject.py")
+    parser.addoption("--backend", action="append", help="see subject.py")
+    parser.addoption("--manifest", type=Path, help="for a back end that has none here")
+
+
+@functools.cache
+def read_manifest(backend, path):
+    return tomllib.loads((path or FOLDER / f"expected_failures/{backend}.toml").read_text())
 
 
 def pytest_generate_tests(metafunc):
@@ -26,14 +29,14 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("backend", metafunc.config.getoption("backend") or default)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.path.parent != FOLDER:
             continue
         backend = item.callspec.params["backend"]
         others = "-".join(part for part in item.callspec.id.split("-") if part != backend)
         name = f"{item.path.name}::{item.originalname}" + (f"[{others}]" if others else "")
-        if reason := MANIFESTS[backend].get(name):
+        if reason := read_manifest(backend, config.getoption("manifest")).get(name):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 import ngdialect as ng
@@ -64,6 +65,18 @@ class Program:
                 lines.insert(0, line)
         inputs = {name: entry for name, entry in self.inputs.items() if name in needed}
         return Program(inputs, lines, outputs, [v for v in self.values if v.name in needed])
+
+    def with_pins(self, backends: list[str], seed: int) -> "Program":
+        """The program with each `ng` op pinned to one of `backends` at random."""
+        random = Random(seed)
+
+        def pin(line: str) -> str:
+            if not re.match(r"[^=]*= ng\.(?!constant)", line):
+                return line
+            op, types = line.rsplit(" : ", 1)
+            return f'{op} {{ng.backend = "{random.choice(backends)}"}} : {types}'
+
+        return replace(self, lines=[pin(line) for line in self.lines])
 
     def with_input(self, value: Value) -> "Program":
         """The program that takes `value` as an input instead of computing it."""

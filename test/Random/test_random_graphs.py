@@ -1,6 +1,7 @@
 """Compares each back end with the interpreter, which does not optimize, on random graphs.
 
-Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds.
+Set NG_RANDOM_SEEDS=1000:5000 to run another range of seeds, and NG_PLACED_STRIDE=1 to run each of
+them with its ops placed at random too.
 """
 
 import os
@@ -16,6 +17,8 @@ from graphs import Graph
 from program import Program
 
 FIRST, LAST = map(int, os.environ.get("NG_RANDOM_SEEDS", "0:300").split(":"))
+# A graph whose ops are placed at random has many stages, each of which takes its time to compile.
+PLACED_STRIDE = int(os.environ.get("NG_PLACED_STRIDE", "75"))
 BACKENDS = [subject.BACKEND]
 # Narrower vectors give other loops and tails. Any x86 server of the last ten years has AVX2.
 CPUS = ["native", "x86-64-v3"] if platform.machine() == "x86_64" else ["native"]
@@ -56,13 +59,23 @@ def find_fault(program: Program, backend: str, seed: int) -> str | None:
     return None
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("seed", range(FIRST, LAST))
-def test_matches_interpreter(seed: int, backend: str) -> None:
-    program = Graph(seed).program
+def check(program: Program, backend: str, seed: int) -> None:
     if find_fault(program, backend, seed):
         smallest = program.shrink(lambda variant: find_fault(variant, backend, seed))
         pytest.fail(f"{find_fault(smallest, backend, seed)}\n\n{smallest.text}", pytrace=False)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("seed", range(FIRST, LAST))
+def test_matches_interpreter(seed: int, backend: str) -> None:
+    check(Graph(seed).program, backend, seed)
+
+
+@pytest.mark.parametrize("seed", range(FIRST, LAST, PLACED_STRIDE))
+def test_random_placement(seed: int) -> None:
+    other = subject.CHOSEN_BACKEND or "opencl"
+    backends = ["interpreter" if other == "cpu" else other, "cpu"]
+    check(Graph(seed).program.with_pins(backends, seed), ",".join(backends), seed)
 
 
 def test_shrinks_to_the_faulty_op() -> None:

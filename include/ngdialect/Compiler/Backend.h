@@ -13,6 +13,7 @@
 namespace mlir::ng {
 
 struct CompileOptions {
+  /// A name, or several with commas between them, in the order of preference.
   std::string backend = "cpu";
   /// An LLVM processor name, or `native`.
   std::string cpu = "native";
@@ -64,6 +65,8 @@ struct Artifact {
   std::vector<DeviceCodePart> deviceCode;
   /// In the order of their offsets.
   std::vector<Weight> weights;
+  /// In place of the code, one for each of the metadata's `stages`.
+  std::vector<Artifact> stages;
 };
 
 class Backend {
@@ -74,12 +77,16 @@ public:
   /// in the code, the weights and the metadata that describes them, or reports an error.
   virtual LogicalResult compile(ModuleOp module, const CompileOptions &options,
                                 Artifact &artifact) const = 0;
+
+  /// Whether it can run `op`. In a list of back ends, the next one gets what it cannot. It is asked
+  /// of the ops that give tensors, and must take any constants, scalars and size checks.
+  virtual bool supports(Operation *op, const CompileOptions &options) const { return true; }
 };
 
 /// Makes a back end available under `name`. Call it before anything is compiled.
 void registerBackend(StringRef name, std::unique_ptr<Backend> backend);
 
-/// The back end with that name, or null after reporting an error at `loc`.
+/// The back end with that name or list of names, or null after reporting an error at `loc`.
 const Backend *findBackend(StringRef name, Location loc);
 
 } // namespace mlir::ng

@@ -24,7 +24,7 @@ struct DeviceList {
 
 DeviceList listDevices();
 
-/// Whether `backend` is one that runs on devices, even if this machine has none.
+/// Whether `backend` runs on devices, even if this machine has none. Any plugin does.
 bool hasDevices(const std::string &backend);
 
 } // namespace ngdialect

@@ -22,6 +22,10 @@
 //                that the host program does.
 //   deviceCode   [{kernels, images}], a part of the kernels each: their names, and
 //                [{format, offset, size}] in the section of device code.
+//   stages       Only for several back ends: [{offset, size, inputs, takesDevice}], each another
+//                artifact in the section of code. Values are numbered: first the inputs, and then
+//                the outputs of each stage. `takesDevice` says that it runs on the chosen device.
+//   results      With stages, the value of each output.
 //   sources      The files other than the model's own that were read to compile it.
 //
 //===----------------------------------------------------------------------===//

@@ -1,12 +1,12 @@
 //===- CudaBackend.cpp - Kernels as PTX and cubins ------------------------===//
 
 #include "../Backends.h"
-#include "../GPU/DeviceBackend.h"
 #include "../GPU/KernelModule.h"
 #include "../LLVMPasses.h"
 #include "MathLibrary.h"
 #include "Ptxas.h"
 
+#include "ngdialect/Compiler/DeviceBackend.h"
 #include "ngdialect/Conversion/GpuTarget.h"
 
 #include "llvm/Support/CommandLine.h"

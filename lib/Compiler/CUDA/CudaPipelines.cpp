@@ -1,7 +1,6 @@
 //===- CudaPipelines.cpp - The passes of the cuda back end ----------------===//
 
-#include "../GPU/DevicePipelines.h"
-
+#include "ngdialect/Compiler/DevicePipelines.h"
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/CudaLibraryPasses.h"
 #include "ngdialect/Conversion/GpuPasses.h"

@@ -1,11 +1,10 @@
 //===- DeviceBackend.cpp - Artifacts for a device -------------------------===//
 
-#include "DeviceBackend.h"
+#include "ngdialect/Compiler/DeviceBackend.h"
 
-#include "../CPU/HostProgram.h"
-
+#include "ngdialect/Compiler/DeviceProgram.h"
+#include "ngdialect/Conversion/GpuTarget.h"
 #include "ngdialect/Dialect/Host/HostDialect.h"
-#include "ngdialect/Dialect/NgOps.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -50,14 +49,14 @@ static void splitKernels(gpu::GPUModuleOp whole, ModuleOp container,
   }
 }
 
-/// Whether the inputs' shapes decide all that the host program does.
-static bool isReplayable(ModuleOp module) {
-  return !module
-              .walk([](Operation *op) {
-                return isa<host::LoadOp, CallIndexOp>(op) ? WalkResult::interrupt()
-                                                          : WalkResult::advance();
-              })
-              .wasInterrupted();
+bool DeviceBackend::supports(Operation *op, const CompileOptions &options) const {
+  auto isF64 = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
+  if (llvm::none_of(op->getOperandTypes(), isF64) && llvm::none_of(op->getResultTypes(), isF64))
+    return true;
+  std::optional<GpuTarget> target = GpuTarget::parse(
+      options.gpuArch.empty() ? StringRef(pipelines.baselineArch) : options.gpuArch, op->getLoc());
+  // Compiling refuses an architecture that cannot be read.
+  return !target || target->hasF64;
 }
 
 LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &given,
@@ -65,17 +64,10 @@ LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &give
   CompileOptions options = given;
   if (options.gpuArch.empty())
     options.gpuArch = pipelines.baselineArch;
-  // The host program only makes calls, so it may as well run on any processor of its kind.
-  const CpuTarget *host =
-      CpuTarget::find(options.cpu == "native" ? "generic" : options.cpu, module.getLoc());
   MLIRContext *context = module.getContext();
   PassManager pm(context);
-  if (!host || failed(pipelines.buildPipeline(pm, options, module.getLoc())) ||
-      failed(pm.run(module)))
+  if (failed(pipelines.buildPipeline(pm, options, module.getLoc())) || failed(pm.run(module)))
     return failure();
-  artifact.metadata["device"] = llvm::json::Object{{"module", options.backend},
-                                                   {"gpuArch", options.gpuArch},
-                                                   {"replayable", isReplayable(module)}};
 
   OwningOpRef<ModuleOp> container = ModuleOp::create(module.getLoc());
   if (auto kernels = module.lookupSymbol<gpu::GPUModuleOp>(host::HostDialect::kKernelModule)) {
@@ -84,10 +76,9 @@ LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &give
   }
   module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
 
-  PassManager kernelPasses(context), hostPasses(context);
+  PassManager kernelPasses(context);
   pipelines.buildKernelPipeline(kernelPasses.nest<gpu::GPUModuleOp>(), options);
-  addLoweringToLLVM(hostPasses, /*onDevice=*/true);
-  if (failed(kernelPasses.run(*container)) || failed(hostPasses.run(module)))
+  if (failed(kernelPasses.run(*container)))
     return failure();
 
   auto parts = llvm::to_vector(container->getOps<gpu::GPUModuleOp>());
@@ -98,5 +89,5 @@ LogicalResult DeviceBackend::compile(ModuleOp module, const CompileOptions &give
         return LogicalResult(images);
       })))
     return failure();
-  return emitHostProgram(module, *host, artifact);
+  return compileDeviceProgram(module, options, artifact);
 }

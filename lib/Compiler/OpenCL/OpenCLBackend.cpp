@@ -1,9 +1,9 @@
 //===- OpenCLBackend.cpp - Kernels as SPIR-V ------------------------------===//
 
 #include "../Backends.h"
-#include "../GPU/DeviceBackend.h"
 #include "../GPU/KernelModule.h"
 #include "../LLVMPasses.h"
+#include "ngdialect/Compiler/DeviceBackend.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"

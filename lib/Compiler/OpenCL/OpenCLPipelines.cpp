@@ -1,7 +1,6 @@
 //===- OpenCLPipelines.cpp - The passes of the opencl back end ------------===//
 
-#include "../GPU/DevicePipelines.h"
-
+#include "ngdialect/Compiler/DevicePipelines.h"
 #include "ngdialect/Compiler/Pipelines.h"
 #include "ngdialect/Conversion/GpuTarget.h"
 #include "ngdialect/Conversion/OpenCLPasses.h"

@@ -1,9 +1,9 @@
 //===- DeviceBackend.h - What the back ends for GPUs share ----------------===//
 
-#ifndef NGDIALECT_LIB_COMPILER_GPU_DEVICEBACKEND_H
-#define NGDIALECT_LIB_COMPILER_GPU_DEVICEBACKEND_H
+#ifndef NGDIALECT_COMPILER_DEVICEBACKEND_H
+#define NGDIALECT_COMPILER_DEVICEBACKEND_H
 
-#include "DevicePipelines.h"
+#include "ngdialect/Compiler/DevicePipelines.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -15,6 +15,7 @@ class DeviceBackend : public Backend {
 public:
   LogicalResult compile(ModuleOp module, const CompileOptions &options,
                         Artifact &artifact) const final;
+  bool supports(Operation *op, const CompileOptions &options) const override;
 
 protected:
   explicit DeviceBackend(const DevicePipelines &pipelines) : pipelines(pipelines) {}
@@ -30,4 +31,4 @@ private:
 
 } // namespace mlir::ng
 
-#endif // NGDIALECT_LIB_COMPILER_GPU_DEVICEBACKEND_H
+#endif // NGDIALECT_COMPILER_DEVICEBACKEND_H

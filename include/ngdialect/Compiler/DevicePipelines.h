@@ -1,7 +1,7 @@
 //===- DevicePipelines.h - The passes of each back end for GPUs -----------===//
 
-#ifndef NGDIALECT_LIB_COMPILER_GPU_DEVICEPIPELINES_H
-#define NGDIALECT_LIB_COMPILER_GPU_DEVICEPIPELINES_H
+#ifndef NGDIALECT_COMPILER_DEVICEPIPELINES_H
+#define NGDIALECT_COMPILER_DEVICEPIPELINES_H
 
 #include "ngdialect/Compiler/Backend.h"
 
@@ -25,4 +25,4 @@ extern const DevicePipelines kCudaPipelines, kOpenCLPipelines;
 
 } // namespace mlir::ng
 
-#endif // NGDIALECT_LIB_COMPILER_GPU_DEVICEPIPELINES_H
+#endif // NGDIALECT_COMPILER_DEVICEPIPELINES_H
