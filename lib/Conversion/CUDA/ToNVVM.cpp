@@ -41,6 +41,21 @@ static void callMathFunction(Operation *op, gpu::GPUModuleOp module) {
   rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, function, op->getOperands());
 }
 
+/// An exact division branches. A reciprocal and one step of Newton's method come close to it.
+static void expandApproximateDivision(arith::DivFOp op) {
+  if (!bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::afn))
+    return;
+  GraphBuilder b(op.getLoc(), op);
+  auto constant = [&](float value) { return b.make<arith::ConstantOp>(b.getF32FloatAttr(value)); };
+  Value inverse = b.make<arith::DivFOp>(constant(1), op.getRhs(), arith::FastMathFlags::afn);
+  Value quotient = b.make<arith::MulFOp>(op.getLhs(), inverse);
+  // An infinite divisor would make the rest NaN.
+  Value divisor = b.make<arith::MinNumFOp>(op.getRhs(), constant(std::numeric_limits<float>::max()));
+  Value rest = b.make<math::FmaOp>(b.make<arith::NegFOp>(divisor), quotient, op.getLhs());
+  op.replaceAllUsesWith(b.make<math::FmaOp>(rest, inverse, quotient));
+  op.erase();
+}
+
 static LogicalResult lower(gpu::GPUFuncOp kernel) {
   MLIRContext *context = kernel.getContext();
   LowerToLLVMOptions options(context);
@@ -81,6 +96,7 @@ struct GpuToNVVMPass final : ng::impl::GpuToNVVMPassBase<GpuToNVVMPass> {
     gpu::GPUModuleOp module = getOperation();
     for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
       kernel.walk([&](Operation *op) { callMathFunction(op, module); });
+      kernel.walk(expandApproximateDivision);
       if (failed(lower(kernel)))
         return signalPassFailure();
     }

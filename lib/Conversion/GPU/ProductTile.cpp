@@ -50,7 +50,7 @@ static double estimateTime(const ProductTile &tile, const GpuTarget &target, Met
       1);
   double area = tile.warpRows * tile.warpColumns, edge = tile.warpRows + tile.warpColumns;
   double step = method == Method::Direct  ? area / 2 + 5 * edge
-                : method == Method::Split ? area / 6 + 2.2 * edge
+                : method == Method::Split ? area / 3.5 + 1.2 * edge
                                           : area / 12 + 1.4 * edge;
   double loaded = (tile.rows + tile.columns) * tile.getStageDepth() * size.elementBytes;
   double busy = std::max(tile.steps * step * warps / 4.0 + loaded / 200, loaded / 36);

@@ -2,17 +2,14 @@
 //
 // A tensor core multiplies numbers of 11 bits. With x = xh + xl, where xh has those bits,
 //
-//   x y = xh yh + (xl y + xh yl).
+//   x y = xh yh + xl yh + xh yl + xl yl,
 //
-// The bracket is 2^-11 of the whole, so the 8 bits of bf16 are enough for it, and one bf16
-// instruction of twice the depth computes both of its terms. Tensor cores add by truncating, so
-// they sum only one step, and the running total is kept with ordinary additions.
+// and the last term is below the rounding of f32. Tensor cores add by truncating, so they sum only
+// one step, and the running total is kept with ordinary additions.
 //
 //===----------------------------------------------------------------------===//
 
 #include "WarpProduct.h"
-
-#include "Cluster.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
@@ -58,41 +55,36 @@ void WarpProduct::stepDirectly(const SharedTile &lhs, Index lhsStep, const Share
 }
 
 namespace {
-/// The registers that hold four neighbouring factors, for each of the two instructions.
+/// The registers that hold four neighbouring factors.
 struct Parts {
-  Values rounded, corrections;
+  Values high, low;
 };
 } // namespace
 
-static Parts split(KernelBuilder &b, ValueRange factors, bool needsCorrections, bool isLeft) {
+static Parts split(KernelBuilder &b, ValueRange factors) {
   Type word = b.getBuilder().getI32Type();
   Parts parts;
   for (Value x : factors) {
     // Veltkamp's splitting, which runs on the units that are idle otherwise.
     constexpr double kShift = 1 << 13;
     Value high = b.fma(x, b.scalar(-kShift), b.fma(x, b.scalar(kShift), x));
-    parts.rounded.push_back(b.make<arith::BitcastOp>(word, high));
-    if (!needsCorrections)
-      continue;
-    Value low = b.subtract(x, high);
-    // LLVM's own conversion would bring in the type bf16.
-    parts.corrections.push_back(emitPtx(b, "cvt.rn.bf16x2.f32 $0, $1, $2;", "=r,f,f",
-                                        isLeft ? ValueRange{low, high} : ValueRange{x, low}, word));
+    parts.high.push_back(b.make<arith::BitcastOp>(word, high));
+    parts.low.push_back(b.make<arith::BitcastOp>(word, b.subtract(x, high)));
   }
   return parts;
 }
 
 /// Adds a whole step to the four sums of a 16x8 tile. The order along the summed axis is free, so
 /// each thread supplies the four neighbours that it has loaded.
-static void multiply(KernelBuilder &b, NVVM::MMATypes type, ValueRange upper, ValueRange lower,
-                     ValueRange right, Values &sums) {
+static void multiply(KernelBuilder &b, ValueRange upper, ValueRange lower, ValueRange right,
+                     Values &sums) {
   auto resultType = LLVM::LLVMStructType::getLiteral(b.elementType.getContext(),
                                                      SmallVector<Type>(4, b.elementType));
-  int64_t depth = type == NVVM::MMATypes::tf32 ? 8 : 16;
   for (size_t k : {0, 2}) {
     Value result = b.make<NVVM::MmaOp>(
         resultType, ValueRange{upper[k], lower[k], upper[k + 1], lower[k + 1]}, right.slice(k, 2),
-        sums, ArrayRef<int64_t>{16, 8, depth}, std::nullopt, std::nullopt, std::array{type, type},
+        sums, ArrayRef<int64_t>{16, 8, 8}, std::nullopt, std::nullopt,
+        std::array{NVVM::MMATypes::tf32, NVVM::MMATypes::tf32},
         std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
     for (auto [position, sum] : llvm::enumerate(sums))
       sum = b.make<LLVM::ExtractValueOp>(result, int64_t(position));
@@ -102,25 +94,26 @@ static void multiply(KernelBuilder &b, NVVM::MMATypes type, ValueRange upper, Va
 void WarpProduct::stepOnTensorCores(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs,
                                     Index rhsStep, Values &sums) const {
   bool isSplit = method == Method::Split;
-  auto loadParts = [&](const SharedTile &tile, Index row, Index step, bool isLeft) {
-    return split(b, b.load(tile.at(row + group, step, member * kQuad), kQuad), isSplit, isLeft);
+  auto loadParts = [&](const SharedTile &tile, Index row, Index step) {
+    return split(b, b.load(tile.at(row + group, step, member * kQuad), kQuad));
   };
   SmallVector<Parts> right;
   for (int64_t column = 0; column < columns; column += kGroupCount)
-    right.push_back(loadParts(rhs, firstColumn + column, rhsStep, /*isLeft=*/false));
+    right.push_back(loadParts(rhs, firstColumn + column, rhsStep));
   size_t sumsPerRow = 2 * right.size();
   for (int64_t row = 0; row < rows; row += 2 * kGroupCount) {
-    Parts upper = loadParts(lhs, firstRow + row, lhsStep, /*isLeft=*/true);
-    Parts lower = loadParts(lhs, firstRow + row + kGroupCount, lhsStep, /*isLeft=*/true);
+    Parts upper = loadParts(lhs, firstRow + row, lhsStep);
+    Parts lower = loadParts(lhs, firstRow + row + kGroupCount, lhsStep);
     for (auto [number, column] : llvm::enumerate(right)) {
       Value *first = &sums[row / kGroupCount * sumsPerRow + 2 * number];
       std::array places{first, first + 1, first + sumsPerRow, first + sumsPerRow + 1};
       Values tile =
           llvm::map_to_vector(places, [&](Value *sum) { return isSplit ? b.scalar(0) : *sum; });
-      if (isSplit)
-        multiply(b, NVVM::MMATypes::bf16, upper.corrections, lower.corrections, column.corrections,
-                 tile);
-      multiply(b, NVVM::MMATypes::tf32, upper.rounded, lower.rounded, column.rounded, tile);
+      if (isSplit) {
+        multiply(b, upper.low, lower.low, column.high, tile);
+        multiply(b, upper.high, lower.high, column.low, tile);
+      }
+      multiply(b, upper.high, lower.high, column.high, tile);
       for (auto [sum, part] : llvm::zip_equal(places, tile))
         *sum = isSplit ? b.add(*sum, part) : part;
     }

@@ -9,8 +9,7 @@
 // CHECK: nvgpu.device_async_copy %[[WEIGHTS]]
 // CHECK: nvvm.griddepcontrol wait
 // CHECK: nvgpu.device_async_copy %[[INPUT]]
-// CHECK: nvvm.mma.sync {{.*}} #nvvm.mma_type<bf16>
-// CHECK: nvvm.mma.sync {{.*}} #nvvm.mma_type<tf32>
+// CHECK-COUNT-6: nvvm.mma.sync {{.*}} #nvvm.mma_type<tf32>
 // CHECK: nvvm.cluster.wait
 // PORTABLE-LABEL: func.func @splits_for_tensor_cores(
 // PORTABLE: math.fma

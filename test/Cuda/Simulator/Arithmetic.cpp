@@ -79,10 +79,7 @@ static Arithmetic findRealArithmetic(const Instruction &instruction) {
       {"add", lift([](Wide a, Wide b, Wide) { return a + b; })},
       {"sub", lift([](Wide a, Wide b, Wide) { return a - b; })},
       {"mul", lift([](Wide a, Wide b, Wide) { return a * b; })},
-      {"div", instruction.has("approx") ? lift([](Wide a, Wide b, Wide) {
-         return a * (std::abs(b) > 0x1p126 ? 0 * (1 / b) : 1 / b);
-       })
-                                        : lift([](Wide a, Wide b, Wide) { return a / b; })},
+      {"div", lift([](Wide a, Wide b, Wide) { return a / b; })},
       {"rcp", lift([](Wide a, Wide, Wide) { return 1 / a; })},
       {"sqrt", lift([](Wide a, Wide, Wide) { return std::sqrt(a); })},
       {"fma", lift([](Wide a, Wide b, Wide c) { return std::fma(a, b, c); })},
@@ -138,15 +135,8 @@ static Arithmetic findIntegerArithmetic(const Instruction &instruction) {
        }}}[name];
 }
 
-static Word roundToBf16(Word bits) {
-  return std::isnan(read<float>(bits)) ? 0x7fff
-                                       : uint16_t((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-}
-
 static Arithmetic findConversion(const Instruction &instruction) {
   const std::string &from = instruction.modifiers.back(), &to = instruction.modifiers.end()[-2];
-  if (to == "bf16x2")
-    return [](Word a, Word b, Word) { return roundToBf16(a) << 16 | roundToBf16(b); };
   unsigned fromWidth = getWidth(from), toWidth = getWidth(to);
   bool isFromSigned = from[0] == 's', isToSigned = to[0] == 's', isFromReal = from[0] == 'f';
   if (!isFromReal && to[0] != 'f')

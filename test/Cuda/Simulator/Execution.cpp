@@ -183,27 +183,21 @@ static Behaviour inWarp(std::function<void(std::span<Thread>)> body) {
   };
 }
 
-/// The shapes m16n8k8 of TF32, and m16n8k16 of bf16, which has two factors in a register.
-static void multiplyMatrices(std::span<Thread> warp, std::span<const Instruction::Operand> operands,
-                             bool isTf32) {
+/// The shape m16n8k8 of TF32.
+static void multiplyMatrices(std::span<Thread> warp, std::span<const Instruction::Operand> operands) {
+  constexpr uint32_t kTf32Bits = 0xffffe000;
   auto toFloat = [](Word bits) -> double { return std::bit_cast<float>(uint32_t(bits)); };
-  std::array<std::array<double, 16>, 16> left{};
-  std::array<std::array<double, 16>, 8> right{};
+  double left[16][8] = {}, right[8][8] = {};
   for (auto [lane, thread] : std::views::enumerate(warp)) {
-    auto unpack = [&](auto &row, size_t half, Instruction::Operand operand) {
-      size_t k = 2 * (lane % 4 + 4 * half);
-      row[k] = toFloat(isTf32 ? thread[operand] & 0xffffe000 : thread[operand] << 16);
-      row[k + 1] = isTf32 ? 0 : toFloat(thread[operand] & 0xffff0000);
-    };
     for (size_t number = 0; number < 4; ++number)
-      unpack(left[lane / 4 + number % 2 * 8], number / 2, operands[4 + number]);
+      left[lane / 4 + number % 2 * 8][lane % 4 + number / 2 * 4] = toFloat(thread[operands[4 + number]] & kTf32Bits);
     for (size_t number = 0; number < 2; ++number)
-      unpack(right[lane / 4], number, operands[8 + number]);
+      right[lane / 4][lane % 4 + number * 4] = toFloat(thread[operands[8 + number]] & kTf32Bits);
   }
   for (auto [lane, thread] : std::views::enumerate(warp))
     for (size_t number = 0; number < 4; ++number) {
       double sum = toFloat(thread[operands[10 + number]]);
-      for (size_t k = 0; k < 16; ++k)
+      for (size_t k = 0; k < 8; ++k)
         sum += left[lane / 4 + number / 2 * 8][k] * right[lane % 4 * 2 + number % 2][k];
       // Tensor cores truncate.
       float rounded = sum;
@@ -243,10 +237,8 @@ Behaviour ptx::findBehaviour(const Instruction &instruction) {
       thread[operands[0]] = uint32_t(thread[operands[1]]) % (1 << kRankShift) |
                             (thread[operands[2]] + 1) << kRankShift;
     };
-  if (name == "mma")
-    return inWarp([=, isTf32 = instruction.has("tf32")](auto warp) {
-      multiplyMatrices(warp, operands, isTf32);
-    });
+  if (name == "mma" && instruction.has("m16n8k8") && instruction.has("tf32"))
+    return inWarp([=](auto warp) { multiplyMatrices(warp, operands); });
   if (name == "shfl" && instruction.has("bfly"))
     return inWarp([=](std::span<Thread> warp) {
       std::array<Word, kWarpSize> sent;
