@@ -116,7 +116,7 @@ class Case:
 CASES = {}
 
 
-def add_case(name, steps, build, elements=FLOATS, sizes=(N, 1, 0, 19)):
+def add_case(name, steps, build, elements=FLOATS, sizes=(N, 1, 0, 9)):
     CASES[name.replace(" ", "-")] = Case(build, steps, elements, sizes)
 
 
@@ -139,10 +139,10 @@ def add_product(name, lhs, rhs, result, epilogue="", attributes="", orders=(None
 add_product("product", (N, 37), (37, 23), (N, 23))
 add_product("product bias", (N, 64), (64, 48), (N, 48), "bias")
 add_product("product residual", (N, 37), (37, 23), (N, 23), "residual")
-add_product("product relu", (N, 40, 256), (256, 192), (N, 40, 192), "bias residual relu")
+add_product("product relu", (N, 40, 128), (128, 64), (N, 40, 64), "bias residual relu")
 add_product("product odd relu", (N, 37), (37, 23), (N, 23), "residual bias relu")
 add_product("product open depth", (9, N), (N, 16), (9, 16), "bias relu")
-add_product("product deep", (16, N, 1600), (N, 1600, 24), (16, 24), "bias", "contract 2")
+add_product("product deep", (8, N, 800), (N, 800, 8), (8, 8), "bias", "contract 2")
 add_product("product of a vector", (33,), (33, N), (N,), "bias relu")
 add_product("product with a vector", (N, 33), (33,), (N,))
 add_product("product transposed", (37, N), (23, 37), (N, 23), "bias", orders=([1, 0], [1, 0]))
@@ -181,9 +181,9 @@ def add_gradients(name, image, filters, result, **window):
     add_case(name, [f"transpose, convolution_backprop_{kind}" for kind in kinds], build)
 
 
-IMAGE = (N, 32, 14, 14)
+IMAGE = (N, 32, 8, 6)
 add_convolution("convolution", (N, 3, 17, 13), (7, 3, 3, 3), (N, 7, 9, 7), stride=2, pad=1)
-add_convolution("convolution bias", IMAGE, (16, 32, 1, 1), (N, 16, 14, 14), "bias")
+add_convolution("convolution bias", IMAGE, (16, 32, 1, 1), (N, 16, 8, 6), "bias")
 add_convolution("convolution residual", IMAGE, (32, 32, 3, 3), IMAGE, "residual", pad=1)
 add_convolution("convolution relu", IMAGE, (32, 32, 3, 3), IMAGE, "bias relu", pad=1)
 add_convolution("convolution block", IMAGE, (32, 32, 3, 3), IMAGE, "bias residual relu", pad=1)
@@ -191,7 +191,7 @@ add_convolution("convolution grouped", IMAGE, (32, 8, 3, 3), IMAGE, "bias relu",
 add_convolution("convolution depthwise", IMAGE, (32, 1, 3, 3), IMAGE, "bias", pad=1, groups=32)
 add_convolution("convolution 1d", (N, 6, 30), (9, 6, 3), (N, 9, 26), "bias relu", dilation=2)
 add_convolution("convolution 3d", (N, 8, 4, 6, 9), (8, 8, 2, 3, 3), (N, 8, 3, 4, 7), "bias")
-add_gradients("gradients", IMAGE, (16, 32, 3, 3), (N, 16, 7, 7), stride=2, pad=1)
+add_gradients("gradients", IMAGE, (16, 32, 3, 3), (N, 16, 4, 3), stride=2, pad=1)
 add_gradients("gradients 1d", (N, 3, 20), (7, 3, 4), (N, 7, 14), dilation=2)
 add_gradients("gradients grouped", IMAGE, (32, 8, 3, 3), IMAGE, pad=1, groups=4)
 

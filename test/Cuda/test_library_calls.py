@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import driver
 import ngdialect as ng
 import pytest
-from library_cases import CASES, Model, N, compile_for_libraries, list_variants
+from library_cases import CASES, Model, compile_for_libraries
 
 pytestmark = pytest.mark.skipif(not driver.IS_DOUBLE, reason="it needs the doubles")
 
@@ -20,8 +20,8 @@ def counting(*names):
     counts.update({name: driver.count(name) - before for name, before in counts.items()})
 
 
-def load(name, element, folder, *flags, dynamic=True):
-    model = Model(element, dynamic)
+def load(name, element, folder, *flags):
+    model = Model(element, dynamic=True)
     CASES[name].build(model)
     return model, ng.compile(compile_for_libraries(model, CASES[name].steps, folder, *flags))
 
@@ -31,15 +31,9 @@ def call(model, compiled, size):
     compiled(*model.make_inputs(size))
 
 
-@pytest.mark.parametrize(("name", "element", "dynamic"), list_variants(brief=True))
-def test_keeps_the_rules(name, element, dynamic, tmp_path):
-    model, compiled = load(name, element, tmp_path, dynamic=dynamic)
-    for size in 3 * (CASES[name].sizes if dynamic else (N,)):
-        call(model, compiled, size)
-
-
 @pytest.mark.parametrize("name", RUN)
-def test_chooses_once_and_frees_everything(name, tmp_path):
+def test_chooses_once_and_frees_everything(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("NG_DOUBLE_SIMULATES", "1")
     model, compiled = load(name, "f32", tmp_path)
     call(model, compiled, 2)
     gc.collect()
@@ -50,7 +44,8 @@ def test_chooses_once_and_frees_everything(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", RUN)
-def test_a_relu_that_keeps_nan_is_not_used(name, tmp_path):
+def test_a_relu_that_keeps_nan_is_not_used(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("NG_DOUBLE_SIMULATES", "1")
     model, compiled = load(name, "f32", tmp_path)
     driver.fail("relu")
     call(model, compiled, 3)

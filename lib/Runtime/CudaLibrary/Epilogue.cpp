@@ -21,18 +21,19 @@ std::string cuda::getEpiloguePtx(NgElementType type) {
     load = "ld.global.b16 %bits, [%address]; cvt.f32.f16 %term, %bits;";
     store = "cvt.rn.f16.f32 %bits, %sum; st.global.b16 [%target], %bits;";
   } else if (type == NG_BF16) {
-    load = "ld.global.b16 %bits, [%address]; cvt.f32.bf16 %term, %bits;";
-    store = "cvt.rn.bf16.f32 %bits, %sum; st.global.b16 [%target], %bits;";
+    load = "ld.global.u16 %pair, [%address]; shl.b32 %pair, %pair, 16; mov.b32 %term, %pair;";
+    store = "cvt.rn.bf16x2.f32 %pair, %sum, %sum; st.global.u16 [%target], %pair;";
   }
   return std::format(R"(.version 7.1
 .target sm_80
 .address_size 64
 .visible .entry epilogue(
-  .param .u64 result, .param .u64 bias, .param .u64 residual, .param .u64 count,
-  .param .u64 channels, .param .u64 relu)
+  .param .u64 epilogue_param_0, .param .u64 epilogue_param_1, .param .u64 epilogue_param_2,
+  .param .u64 epilogue_param_3, .param .u64 epilogue_param_4, .param .u64 epilogue_param_5)
 {{
   .reg .pred %holds;
   .reg .b16 %bits;
+  .reg .b32 %pair;
   .reg .u32 %block, %thread;
   .reg .u64 %index, %word, %position, %target, %address;
   .reg .{0} %sum, %term;
@@ -40,41 +41,43 @@ std::string cuda::getEpiloguePtx(NgElementType type) {
   mov.u32 %thread, %tid.x;
   cvt.u64.u32 %index, %thread;
   mad.wide.u32 %index, %block, {1}, %index;
-  ld.param.u64 %word, [count];
+  ld.param.u64 %word, [epilogue_param_3]; // count
   setp.ge.u64 %holds, %index, %word;
   @%holds ret;
-  ld.param.u64 %word, [result];
+  ld.param.u64 %word, [epilogue_param_0]; // result
   mad.lo.u64 %target, %index, {2}, %word;
   mov.u64 %address, %target;
   {3}
   mov.{0} %sum, %term;
 
-  ld.param.u64 %word, [bias];
+  ld.param.u64 %word, [epilogue_param_1]; // bias
   setp.eq.u64 %holds, %word, 0;
-  @%holds bra after_bias;
-  ld.param.u64 %position, [channels];
+  @%holds bra $after_bias;
+  ld.param.u64 %position, [epilogue_param_4]; // channels
   rem.u64 %position, %index, %position;
   mad.lo.u64 %address, %position, {2}, %word;
   {3}
   add.rn.{0} %sum, %sum, %term;
-after_bias:
-  ld.param.u64 %word, [residual];
+$after_bias:
+  ld.param.u64 %word, [epilogue_param_2]; // residual
   setp.eq.u64 %holds, %word, 0;
-  @%holds bra after_residual;
+  @%holds bra $after_residual;
   mad.lo.u64 %address, %index, {2}, %word;
   {3}
   add.rn.{0} %sum, %sum, %term;
-after_residual:
-  ld.param.u64 %word, [relu];
-  setp.ne.u64 %holds, %word, 0;
-  setp.leu.and.{0} %holds, %sum, 0.0, %holds;
-  selp.{0} %sum, 0.0, %sum, %holds;
+$after_residual:
+  ld.param.u64 %word, [epilogue_param_5]; // relu
+  setp.eq.u64 %holds, %word, 0;
+  @%holds bra $after_relu;
+  setp.gt.{0} %holds, %sum, {5};
+  selp.{0} %sum, %sum, {5}, %holds;
+$after_relu:
   {4}
   ret;
 }}
 )",
                      type == NG_F64 ? "f64" : "f32", kThreadCount, kElementTraits[type].size, load,
-                     store);
+                     store, type == NG_F64 ? "0d0000000000000000" : "0f00000000");
 }
 
 Epilogues::Kernel &Epilogues::getKernel(NgElementType type) {

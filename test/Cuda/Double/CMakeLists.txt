@@ -7,6 +7,9 @@ set_target_properties(NgCudaDouble PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(NgCudaDouble PUBLIC NgHeaders NgCudaHeaders)
 target_link_options(NgCudaDouble PRIVATE LINKER:-Bsymbolic)
 
+add_library(NgDoubleArrays STATIC EXCLUDE_FROM_ALL Array.cpp Formulas.cpp)
+target_link_libraries(NgDoubleArrays PUBLIC NgCudaDouble)
+
 # ng_add_library_double(<target> <module> <name> <source>...)
 #
 # It has the name and the symbols' version of the real library that the module is linked with.
@@ -20,10 +23,9 @@ function(ng_add_library_double target module name)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${CMAKE_MATCH_2} SOVERSION ${CMAKE_MATCH_3})
   file(CONFIGURE OUTPUT ${target}.map CONTENT "${CMAKE_MATCH_1} { global: cu*; local: *; };")
   target_include_directories(${target} SYSTEM PRIVATE ${NG_${name}_INCLUDE_DIR})
-  target_link_libraries(${target} PRIVATE NgCudaDouble)
+  target_link_libraries(${target} PRIVATE NgDoubleArrays)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
-  target_compile_options(${target} PRIVATE -O0)
 endfunction()
 ng_add_library_double(NgCublasDouble NgCublasModule CUBLAS CublasLt.cpp)
 ng_add_library_double(NgCudnnDouble NgCudnnModule CUDNN CudnnGraphs.cpp CudnnLayers.cpp)

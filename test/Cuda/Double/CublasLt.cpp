@@ -9,6 +9,8 @@
 
 #include <cublasLt.h>
 
+#include <algorithm>
+
 constexpr int kAlgorithmCount = 3;
 
 namespace {
@@ -19,13 +21,6 @@ struct Object {
   }
 
   std::map<int, int64_t> attributes;
-};
-
-struct Matrix {
-  explicit Matrix(cublasLtMatrixLayout_t layout);
-
-  size_t elementSize;
-  int64_t type, rows, columns, count, byteCount;
 };
 } // namespace
 
@@ -106,30 +101,45 @@ cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t p
              attribute == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES);
 }
 
-Matrix::Matrix(cublasLtMatrixLayout_t layout) {
+/// The batch of matrices that op() makes of those in `layout`.
+static DeviceTensor describe(cublasLtMatrixLayout_t layout, const void *address = nullptr,
+                             int64_t op = CUBLAS_OP_N) {
   const Object &object = getObject(layout);
-  type = object.get(CUBLASLT_MATRIX_LAYOUT_TYPE);
-  elementSize = type == CUDA_R_64F ? 8 : type == CUDA_R_32F ? 4 : 2;
-  rows = object.get(CUBLASLT_MATRIX_LAYOUT_ROWS);
-  columns = object.get(CUBLASLT_MATRIX_LAYOUT_COLS);
-  count = object.get(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 1);
-  int64_t step = object.get(CUBLASLT_MATRIX_LAYOUT_LD);
-  require(rows > 0 && columns > 0 && count > 0 && step >= rows, "a matrix has whole columns");
-  int64_t lastStart = (count - 1) * object.get(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
-  byteCount = (lastStart + (columns - 1) * step + rows) * int64_t(elementSize);
+  const std::map<int64_t, Element> elements = {{CUDA_R_16F, Element::F16},
+                                               {CUDA_R_16BF, Element::BF16},
+                                               {CUDA_R_32F, Element::F32},
+                                               {CUDA_R_64F, Element::F64}};
+  List sizes = {object.get(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 1),
+                object.get(CUBLASLT_MATRIX_LAYOUT_ROWS), object.get(CUBLASLT_MATRIX_LAYOUT_COLS)};
+  List strides = {object.get(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET), 1,
+                  object.get(CUBLASLT_MATRIX_LAYOUT_LD)};
+  require(std::ranges::min(sizes) > 0 && strides[2] >= sizes[1], "a matrix has whole columns");
+  if (op == CUBLAS_OP_T) {
+    std::swap(sizes[1], sizes[2]);
+    std::swap(strides[1], strides[2]);
+  }
+  return {address, elements.at(object.get(CUBLASLT_MATRIX_LAYOUT_TYPE)), sizes, strides};
 }
 
-static void checkProduct(const Object &operation, Matrix a, Matrix b, const Matrix &d) {
-  if (operation.get(CUBLASLT_MATMUL_DESC_TRANSA) == CUBLAS_OP_T)
-    std::swap(a.rows, a.columns);
-  if (operation.get(CUBLASLT_MATMUL_DESC_TRANSB) == CUBLAS_OP_T)
-    std::swap(b.rows, b.columns);
-  require(a.rows == d.rows && a.columns == b.rows && b.columns == d.columns && a.count == d.count &&
-              b.count == d.count,
+static Array multiply(const Array &a, const Array &b) {
+  int64_t rows = a.sizes[1], depth = a.sizes[2], columns = b.sizes[2];
+  Array d({a.sizes[0], rows, columns});
+  for (int64_t row = 0; row < a.sizes[0] * rows; ++row)
+    for (int64_t k = 0, first = row / rows * depth; k < depth; ++k)
+      for (int64_t column = 0; column < columns; ++column)
+        d[row * columns + column] += a[row * depth + k] * b[(first + k) * columns + column];
+  return d;
+}
+
+static void checkProduct(const Object &operation, const DeviceTensor &a, const DeviceTensor &b,
+                         const DeviceTensor &d) {
+  require(a.sizes == List{d.sizes[0], d.sizes[1], b.sizes[1]} &&
+              b.sizes == List{d.sizes[0], a.sizes[2], d.sizes[2]},
           "the shapes of a product agree");
   int64_t arithmetic = operation.get(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
-  bool isDouble = d.type == CUDA_R_64F;
-  require(a.type == d.type && b.type == d.type && (arithmetic == CUBLAS_COMPUTE_64F) == isDouble &&
+  bool isDouble = d.element == Element::F64;
+  require(a.element == d.element && b.element == d.element &&
+              (arithmetic == CUBLAS_COMPUTE_64F) == isDouble &&
               operation.get(CUBLASLT_MATMUL_DESC_SCALE_TYPE) ==
                   (isDouble ? CUDA_R_64F : CUDA_R_32F),
           "the types of a product agree");
@@ -145,7 +155,6 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
                                               int *count) {
   return answer(__func__, [&] {
     machine.requireHandle(handle);
-    checkProduct(getObject(operation), Matrix(a), Matrix(b), Matrix(d));
     require(getObject(preference).get(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, 256) <= 16,
             "a buffer has the alignment that was promised");
     for (*count = 0; *count < std::min(capacity, kAlgorithmCount); ++*count)
@@ -162,24 +171,40 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
   return answer(__func__, [&] {
     machine.requireHandle(handle);
     const Object &attributes = getObject(operation);
-    Matrix result(dLayout);
-    checkProduct(attributes, Matrix(aLayout), Matrix(bLayout), result);
+    DeviceTensor lhs = describe(aLayout, a, attributes.get(CUBLASLT_MATMUL_DESC_TRANSA));
+    DeviceTensor rhs = describe(bLayout, b, attributes.get(CUBLASLT_MATMUL_DESC_TRANSB));
+    DeviceTensor term = describe(cLayout, c), result = describe(dLayout, d);
+    DeviceTensor bias = DeviceTensor::getDense(
+        reinterpret_cast<void *>(attributes.get(CUBLASLT_MATMUL_DESC_BIAS_POINTER)), result.element,
+        {result.sizes[1]});
+    checkProduct(attributes, lhs, rhs, result);
     uint64_t algorithm = algo->data[0];
     require(workspaceBytes >= 1000 * algorithm, "an algorithm gets the workspace that it needs");
-    LibraryWork work;
-    work.read(a, Matrix(aLayout).byteCount);
-    work.read(b, Matrix(bLayout).byteCount);
-    if (c != d)
-      work.read(c, Matrix(cLayout).byteCount);
-    work.write(d, result.byteCount);
-    work.useWorkspace(workspace, workspaceBytes);
+    double factor = readScale(alpha, result.element), termFactor = readScale(beta, result.element);
     int64_t epilogue = attributes.get(CUBLASLT_MATMUL_DESC_EPILOGUE);
-    auto *bias = reinterpret_cast<void *>(attributes.get(CUBLASLT_MATMUL_DESC_BIAS_POINTER));
+
+    LibraryWork work;
+    work.read(lhs);
+    work.read(rhs);
+    if (termFactor != 0)
+      work.read(term);
     if (epilogue & CUBLASLT_EPILOGUE_BIAS)
-      work.read(bias, result.rows * result.elementSize);
-    if (epilogue & CUBLASLT_EPILOGUE_RELU)
-      work.applyRelu(bias, d, result.elementSize);
-    work.submit(stream, algorithm == 1 ? 5 : 8);
+      work.read(bias);
+    work.write(result);
+    work.useWorkspace(workspace, workspaceBytes);
+    auto compute = [=](CUstream_st &on) {
+      Array sums = multiply(lhs.load(on), rhs.load(on));
+      Array terms = termFactor != 0 ? term.load(on) : Array(term.sizes);
+      Array biases = epilogue & CUBLASLT_EPILOGUE_BIAS ? bias.load(on) : Array(bias.sizes);
+      for (int64_t index = 0; double &sum : sums.values) {
+        sum = factor * sum + termFactor * terms[index] +
+              biases[index / result.sizes[2] % result.sizes[1]];
+        sum = epilogue & CUBLASLT_EPILOGUE_RELU ? applyRelu(sum) : sum;
+        ++index;
+      }
+      result.store(on, sums);
+    };
+    work.submit(stream, compute, algorithm == 1 ? 5 : 8);
     ++machine.counts["algorithm " + std::to_string(algorithm)];
     machine.counts["epilogues"] += epilogue != 0;
   });

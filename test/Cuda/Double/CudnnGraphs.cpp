@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Cudnn.h"
+#include "Formulas.h"
 
 #include <algorithm>
 
@@ -13,8 +14,6 @@ enum Engine : int64_t { kNondeterministic, kWinograd, kTensorCores, kPlain, kEng
 constexpr int64_t kWorkspaceBytes = 3000;
 
 namespace {
-using List = std::vector<int64_t>;
-
 struct Descriptor {
   const List &getList(int name) const {
     require(attributes.contains(name), "a descriptor has the attributes that it needs");
@@ -30,8 +29,6 @@ struct Descriptor {
 
   cudnnBackendDescriptorType_t type;
   std::map<int, List> attributes;
-  /// The descriptors among them.
-  List links;
   bool isFinal = false;
 };
 } // namespace
@@ -64,39 +61,14 @@ cudnnStatus_t cudnnBackendSetAttribute(void *handle, cudnnBackendAttributeName_t
     for (const char *next = static_cast<const char *>(values); int64_t &value : list) {
       std::memcpy(&value, next, getSize(type));
       next += getSize(type);
-      if (type == CUDNN_TYPE_BACKEND_DESCRIPTOR && Descriptor::find(value).isFinal)
-        descriptor.links.push_back(value);
+      if (type == CUDNN_TYPE_BACKEND_DESCRIPTOR)
+        Descriptor::find(value);
     }
   });
 }
 
-static void checkConvolution(const Descriptor &operation, int window, int x, int w, int y) {
-  auto getSizes = [&](int name) {
-    return operation.follow(name).getList(CUDNN_ATTR_TENSOR_DIMENSIONS);
-  };
-  auto get = [&](int name, size_t axis) { return operation.follow(window).getList(name).at(axis); };
-  List input = getSizes(x), filters = getSizes(w), expected = {input[0], filters[0]};
-  require(input.size() >= 4 && input[1] % filters[1] == 0, "an image has whole groups");
-  for (size_t axis = 0; axis + 2 < input.size(); ++axis) {
-    int64_t padded = input[axis + 2] + get(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, axis) +
-                     get(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, axis);
-    int64_t span = (filters[axis + 2] - 1) * get(CUDNN_ATTR_CONVOLUTION_DILATIONS, axis) + 1;
-    expected.push_back((padded - span) / get(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, axis) + 1);
-  }
-  require(getSizes(y) == expected, "the shapes of a convolution agree");
-}
-
 cudnnStatus_t cudnnBackendFinalize(void *handle) {
-  return answer(__func__, [&] {
-    Descriptor &descriptor = getDescriptor(handle);
-#define NG_CHECK(kind, prefix, x, w, y)                                                            \
-  if (descriptor.type == CUDNN_BACKEND_OPERATION_CONVOLUTION_##kind##_DESCRIPTOR)                  \
-  checkConvolution(descriptor, prefix##_CONV_DESC, prefix##_##x, prefix##_##w, prefix##_##y)
-    NG_CHECK(FORWARD, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD, X, W, Y);
-    NG_CHECK(BACKWARD_DATA, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA, DX, W, DY);
-    NG_CHECK(BACKWARD_FILTER, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER, X, DW, DY);
-    descriptor.isFinal = true;
-  });
+  return answer(__func__, [&] { getDescriptor(handle).isFinal = true; });
 }
 
 /// The values of an attribute that is no descriptor.
@@ -136,57 +108,132 @@ cudnnStatus_t cudnnBackendGetAttribute(void *const handle, cudnnBackendAttribute
   });
 }
 
-static size_t countBytes(const Descriptor &tensor) {
-  const List &sizes = tensor.getList(CUDNN_ATTR_TENSOR_DIMENSIONS);
-  int64_t last = 0;
-  for (size_t axis = 0; axis < sizes.size(); ++axis)
-    last += (sizes[axis] - 1) * tensor.getList(CUDNN_ATTR_TENSOR_STRIDES).at(axis);
-  return (last + 1) * getElementSize(tensor.get(CUDNN_ATTR_TENSOR_DATA_TYPE));
-}
+namespace {
+/// Turns a graph's operations into steps that need no descriptor, since a recording outlives those.
+class Program {
+public:
+  Program(const List &operations, const Descriptor &pack);
 
-/// The tensor that an operation writes.
-static const Descriptor &getResult(const Descriptor &operation) {
-  constexpr int kNames[] = {
-      CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX,
-      CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, CUDNN_ATTR_OPERATION_POINTWISE_YDESC,
-      CUDNN_ATTR_OPERATION_SDPA_FWD_ODESC};
-  return operation.follow(
-      *std::ranges::find_if(kNames, [&](int name) { return operation.attributes.contains(name); }));
-}
-
-static LibraryWork getWork(const List &operations, const Descriptor &pack) {
-  auto getAddress = [&](const Descriptor &tensor) {
-    const List &numbers = pack.getList(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
-    auto found = std::ranges::find(numbers, tensor.get(CUDNN_ATTR_TENSOR_UNIQUE_ID));
-    require(found != numbers.end(), "each tensor has an address");
-    return reinterpret_cast<void *>(
-        pack.getList(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(found - numbers.begin()));
-  };
   LibraryWork work;
-  const Descriptor &result = getResult(Descriptor::find(operations.back()));
+  Work compute;
+
+private:
+  /// The values of the virtual tensors, by their numbers.
+  using Values = std::map<int64_t, Array>;
+  using Input = std::function<Array(CUstream_st &, Values &)>;
+
+  DeviceTensor place(const Descriptor &tensor) const;
+  Input read(const Descriptor &tensor);
+  void write(const Descriptor &tensor, const Input &value);
+  void addConvolution(const Descriptor &operation, int window, std::array<int, 3> names,
+                      size_t written);
+  void addPointwise(const Descriptor &operation);
+  void addAttention(const Descriptor &operation);
+
+  const Descriptor &pack;
+  std::vector<std::function<void(CUstream_st &, Values &)>> steps;
+};
+} // namespace
+
+DeviceTensor Program::place(const Descriptor &tensor) const {
+  const List &numbers = pack.getList(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
+  auto found = std::ranges::find(numbers, tensor.get(CUDNN_ATTR_TENSOR_UNIQUE_ID));
+  require(found != numbers.end(), "each tensor has an address");
+  int64_t address = pack.getList(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(found - numbers.begin());
+  return {reinterpret_cast<void *>(address), getElement(tensor.get(CUDNN_ATTR_TENSOR_DATA_TYPE)),
+          tensor.getList(CUDNN_ATTR_TENSOR_DIMENSIONS), tensor.getList(CUDNN_ATTR_TENSOR_STRIDES)};
+}
+
+Program::Input Program::read(const Descriptor &tensor) {
+  int64_t number = tensor.get(CUDNN_ATTR_TENSOR_UNIQUE_ID);
+  if (tensor.attributes.contains(CUDNN_ATTR_TENSOR_IS_VIRTUAL))
+    return [=](CUstream_st &, Values &values) { return values.at(number); };
+  DeviceTensor placed = place(tensor);
+  work.read(placed);
+  return [=](CUstream_st &on, Values &) { return placed.load(on); };
+}
+
+void Program::write(const Descriptor &tensor, const Input &value) {
+  int64_t number = tensor.get(CUDNN_ATTR_TENSOR_UNIQUE_ID);
+  if (tensor.attributes.contains(CUDNN_ATTR_TENSOR_IS_VIRTUAL))
+    return (void)steps.emplace_back(
+        [=](CUstream_st &on, Values &values) { values.emplace(number, value(on, values)); });
+  DeviceTensor placed = place(tensor);
+  work.write(placed);
+  steps.emplace_back([=](CUstream_st &on, Values &values) { placed.store(on, value(on, values)); });
+}
+
+/// `names` are the attributes of the forward convolution's input, filters and result.
+void Program::addConvolution(const Descriptor &operation, int windowName, std::array<int, 3> names,
+                             size_t written) {
+  const Descriptor &lists = operation.follow(windowName);
+  Window window = {lists.getList(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES),
+                   lists.getList(CUDNN_ATTR_CONVOLUTION_DILATIONS),
+                   lists.getList(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS),
+                   lists.getList(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS)};
+  std::vector<List> sizes;
+  std::vector<Input> inputs;
+  for (int name : names) {
+    sizes.push_back(operation.follow(name).getList(CUDNN_ATTR_TENSOR_DIMENSIONS));
+    inputs.push_back(name == names[written] ? nullptr : read(operation.follow(name)));
+  }
+  require(sizes[0].size() >= 4 && sizes[0][1] % sizes[1][1] == 0, "an image has whole groups");
+  require(sizes[2] == window.getResultSizes(sizes[0], sizes[1]), "a convolution's shapes agree");
+  write(operation.follow(names[written]), [=](CUstream_st &on, Values &values) {
+    auto get = [&](size_t role) {
+      return role == written ? Array(sizes[role]) : inputs[role](on, values);
+    };
+    return convolve({get(0), get(1), get(2)}, written, window);
+  });
+}
+
+void Program::addPointwise(const Descriptor &operation) {
+  const Descriptor &function = operation.follow(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR);
+  bool isRelu = function.get(CUDNN_ATTR_POINTWISE_MODE) == CUDNN_POINTWISE_RELU_FWD;
+  Input x = read(operation.follow(CUDNN_ATTR_OPERATION_POINTWISE_XDESC)), term;
+  if (!isRelu && operation.get(CUDNN_ATTR_OPERATION_POINTWISE_ALPHA2) != 0)
+    term = read(operation.follow(CUDNN_ATTR_OPERATION_POINTWISE_BDESC));
+  write(operation.follow(CUDNN_ATTR_OPERATION_POINTWISE_YDESC), [=](auto &on, Values &values) {
+    Array y = x(on, values);
+    if (isRelu)
+      std::ranges::transform(y.values, y.values.begin(), applyRelu);
+    return term ? addBroadcast(y, term(on, values)) : y;
+  });
+}
+
+void Program::addAttention(const Descriptor &operation) {
+  Input query = read(operation.follow(CUDNN_ATTR_OPERATION_SDPA_FWD_QDESC));
+  Input key = read(operation.follow(CUDNN_ATTR_OPERATION_SDPA_FWD_KDESC));
+  Input value = read(operation.follow(CUDNN_ATTR_OPERATION_SDPA_FWD_VDESC));
+  const Descriptor &scalar = operation.follow(CUDNN_ATTR_OPERATION_SDPA_FWD_SCALEDESC);
+  require(scalar.get(CUDNN_ATTR_TENSOR_IS_BY_VALUE), "the scale is on the host");
+  double scale = readScale(place(scalar).address, Element::F32);
+  write(operation.follow(CUDNN_ATTR_OPERATION_SDPA_FWD_ODESC), [=](auto &on, Values &values) {
+    return attend(query(on, values), key(on, values), value(on, values), scale);
+  });
+}
+
+Program::Program(const List &operations, const Descriptor &pack) : pack(pack) {
   for (int64_t handle : operations) {
     const Descriptor &operation = Descriptor::find(handle);
-    for (int64_t link : operation.links) {
-      const Descriptor &tensor = Descriptor::find(link);
-      if (tensor.type != CUDNN_BACKEND_TENSOR_DESCRIPTOR ||
-          tensor.attributes.contains(CUDNN_ATTR_TENSOR_IS_VIRTUAL) ||
-          tensor.attributes.contains(CUDNN_ATTR_TENSOR_IS_BY_VALUE) || &tensor == &result)
-        continue;
-      if (getAddress(tensor) == getAddress(result))
-        require(operation.get(CUDNN_ATTR_OPERATION_POINTWISE_ALPHA2) == 0, "a result is not read");
-      else
-        work.read(getAddress(tensor), countBytes(tensor));
-    }
+#define NG_ADD(kind, prefix, x, w, y, written)                                                     \
+  if (operation.type == CUDNN_BACKEND_OPERATION_CONVOLUTION_##kind##_DESCRIPTOR)                   \
+  addConvolution(operation, prefix##_CONV_DESC, {prefix##_##x, prefix##_##w, prefix##_##y}, written)
+    NG_ADD(BACKWARD_DATA, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA, DX, W, DY, 0);
+    NG_ADD(BACKWARD_FILTER, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER, X, DW, DY, 1);
+    NG_ADD(FORWARD, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD, X, W, Y, 2);
+    if (operation.type == CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR)
+      addPointwise(operation);
+    if (operation.type == CUDNN_BACKEND_OPERATION_SDPA_FWD_DESCRIPTOR)
+      addAttention(operation);
   }
-  work.write(getAddress(result), countBytes(result));
   work.useWorkspace(reinterpret_cast<void *>(pack.get(CUDNN_ATTR_VARIANT_PACK_WORKSPACE)),
                     kWorkspaceBytes);
-  // The pattern is a convolution, a residual, a bias and an activation.
-  if (operations.size() == 4)
-    work.applyRelu(
-        getAddress(Descriptor::find(operations[2]).follow(CUDNN_ATTR_OPERATION_POINTWISE_BDESC)),
-        getAddress(result), getElementSize(result.get(CUDNN_ATTR_TENSOR_DATA_TYPE)));
-  return work;
+  compute = [steps = steps](CUstream_st &on) {
+    Values values;
+    for (const auto &step : steps)
+      step(on, values);
+  };
 }
 
 cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, void *plan, void *pack) {
@@ -197,8 +244,8 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, void *plan, void *pack) 
     require(engine >= kTensorCores, "an engine is deterministic and direct");
     const List &operations = configuration.follow(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH)
                                  .getList(CUDNN_ATTR_OPERATIONGRAPH_OPS);
-    getWork(operations, Descriptor::find(reinterpret_cast<int64_t>(pack)))
-        .submit(machine.get(handle).stream, 3 + engine);
+    Program program(operations, Descriptor::find(reinterpret_cast<int64_t>(pack)));
+    program.work.submit(machine.get(handle).stream, program.compute, 3 + engine);
     machine.counts["tensor cores"] += engine == kTensorCores;
     machine.counts["epilogues"] += operations.size() > 1;
   });

@@ -1,6 +1,7 @@
 //===- CudnnLayers.cpp - A double of cuDNN's older functions --------------===//
 
 #include "Cudnn.h"
+#include "Formulas.h"
 
 #include <algorithm>
 #include <span>
@@ -8,24 +9,36 @@
 constexpr size_t kGateCount = 4, kRnnWorkspaceBytes = 5000;
 
 struct cudnnTensorStruct {
-  std::vector<int> sizes;
-  size_t byteCount = 0;
+  DeviceTensor at(const void *address) const { return {address, element, sizes, strides}; }
+
+  Element element = Element::F32;
+  List sizes, strides;
 };
 
 struct cudnnDropoutStruct {};
 
-struct cudnnRNNDataStruct : cudnnTensorStruct {};
-
-/// Its block holds the input weights, the hidden weights and the bias, each gate by gate.
-struct cudnnRNNStruct {
-  size_t getOffset(size_t matrix) const {
-    size_t inputGates = std::min(matrix, kGateCount);
-    return (inputGates * depth + (matrix - inputGates) * width) * width * elementSize;
+struct cudnnRNNDataStruct {
+  DeviceTensor at(const void *address) const {
+    return DeviceTensor::getDense(address, element, sizes);
   }
-  size_t countBytes() const { return getOffset(2 * kGateCount) + kGateCount * width * elementSize; }
 
-  size_t elementSize = 0;
-  int depth = 0, width = 0;
+  Element element = Element::F32;
+  List sizes;
+};
+
+struct cudnnRNNStruct {
+  /// Its block has the input weights, hidden weights and bias of one gate, and then of the next.
+  std::array<DeviceTensor, 3> getGate(const void *block, int64_t gate) const {
+    auto place = [&](int64_t offset, const List &sizes) {
+      size_t start = gate * countBytes() / kGateCount + offset * width * getSize(element);
+      return DeviceTensor::getDense(static_cast<const char *>(block) + start, element, sizes);
+    };
+    return {place(0, {width, depth}), place(depth, {width, width}), place(depth + width, {width})};
+  }
+  size_t countBytes() const { return kGateCount * width * (depth + width + 1) * getSize(element); }
+
+  Element element = Element::F32;
+  int64_t depth = 0, width = 0;
 };
 
 #define NG_DEFINE_OBJECT(kind, Object)                                                             \
@@ -52,16 +65,42 @@ cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t tensor, cudnnDa
                                          int rank, const int sizes[], const int strides[]) {
   return answer(__func__, [&] {
     require(rank >= 3 && strides[rank - 1] == 1, "a tensor has three dimensions or more");
-    machine.get(tensor) = {{sizes, sizes + rank}, getElementSize(type) * sizes[0] * strides[0]};
+    machine.get(tensor) = {getElement(type), {sizes, sizes + rank}, {strides, strides + rank}};
   });
 }
 
 cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t tensor, void *y,
-                               const void *) {
+                               const void *alpha) {
   return answer(__func__, [&] {
+    DeviceTensor result = machine.get(tensor).at(y);
     LibraryWork work;
-    work.write(y, machine.get(tensor).byteCount);
-    work.submit(machine.get(handle).stream);
+    work.write(result);
+    work.submit(machine.get(handle).stream,
+                [result, factor = readScale(alpha, result.element)](CUstream_st &on) {
+                  Array array = result.load(on);
+                  for (double &value : array.values)
+                    value *= factor;
+                  result.store(on, array);
+                });
+  });
+}
+
+using Arrays = std::vector<Array>;
+
+/// Adds a kernel that computes its `results` from its `inputs` alone.
+static void submit(cudnnHandle_t handle, const std::vector<DeviceTensor> &inputs,
+                   const std::vector<DeviceTensor> &results,
+                   const std::function<Arrays(const Arrays &)> &formula, LibraryWork work = {}) {
+  for (const DeviceTensor &input : inputs)
+    work.read(input);
+  for (const DeviceTensor &result : results)
+    work.write(result);
+  work.submit(machine.get(handle).stream, [=](CUstream_st &on) {
+    Arrays operands;
+    for (const DeviceTensor &input : inputs)
+      operands.push_back(input.load(on));
+    for (size_t next = 0; const Array &values : formula(operands))
+      results.at(next++).store(on, values);
   });
 }
 
@@ -69,49 +108,64 @@ cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, cudnnTensorDescriptor_t ten
 // Batch normalization
 //===----------------------------------------------------------------------===//
 
-using Buffers = std::initializer_list<const void *>;
-
-static cudnnStatus_t normalize(const char *function, cudnnHandle_t handle,
-                               cudnnTensorDescriptor_t data, Buffers inputs, void *result,
-                               cudnnTensorDescriptor_t channels, Buffers parameters,
-                               Buffers statistics) {
-  return answer(function, [&] {
-    require(machine.get(channels).sizes == std::vector{1, machine.get(data).sizes[1], 1, 1},
-            "a parameter has an element for each channel");
-    LibraryWork work;
-    for (const void *input : inputs)
-      work.read(input, data->byteCount);
-    work.write(result, data->byteCount);
-    for (const void *parameter : parameters)
-      work.read(parameter, channels->byteCount);
-    for (const void *statistic : statistics)
-      work.write(statistic, channels->byteCount);
-    work.submit(machine.get(handle).stream);
-  });
+static void checkChannels(cudnnTensorDescriptor_t data, cudnnTensorDescriptor_t channels,
+                          const void *alpha, const void *beta) {
+  require(machine.get(channels).sizes == List{1, machine.get(data).sizes[1], 1, 1},
+          "a parameter has an element for each channel");
+  require(readScale(alpha, data->element) == 1 && readScale(beta, data->element) == 0,
+          "a result is not blended");
 }
 
 cudnnStatus_t cudnnBatchNormalizationForwardInference(
-    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *, const void *,
-    cudnnTensorDescriptor_t data, const void *x, cudnnTensorDescriptor_t, void *y,
+    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *one, const void *zero,
+    cudnnTensorDescriptor_t data, const void *x, cudnnTensorDescriptor_t result, void *y,
     cudnnTensorDescriptor_t channels, const void *gamma, const void *beta, const void *mean,
-    const void *variance, double) {
-  return normalize(__func__, handle, data, {x}, y, channels, {gamma, beta, mean, variance}, {});
+    const void *variance, double epsilon) {
+  return answer(__func__, [&] {
+    checkChannels(data, channels, one, zero);
+    submit(handle,
+           {data->at(x), channels->at(gamma), channels->at(beta), channels->at(mean),
+            channels->at(variance)},
+           {machine.get(result).at(y)}, [=](const Arrays &in) -> Arrays {
+             return {normalize(in[0], in[1], in[2], {in[3], in[4]}, epsilon)};
+           });
+  });
 }
 
 cudnnStatus_t cudnnBatchNormalizationForwardTraining(
-    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *, const void *,
-    cudnnTensorDescriptor_t data, const void *x, cudnnTensorDescriptor_t, void *y,
-    cudnnTensorDescriptor_t channels, const void *gamma, const void *beta, double, void *mean,
-    void *variance, double, void *, void *) {
-  return normalize(__func__, handle, data, {x}, y, channels, {gamma, beta}, {mean, variance});
+    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *one, const void *zero,
+    cudnnTensorDescriptor_t data, const void *x, cudnnTensorDescriptor_t result, void *y,
+    cudnnTensorDescriptor_t channels, const void *gamma, const void *beta, double factor,
+    void *mean, void *variance, double epsilon, void *, void *) {
+  return answer(__func__, [&] {
+    checkChannels(data, channels, one, zero);
+    require(factor == 1, "the running averages keep nothing");
+    submit(handle, {data->at(x), channels->at(gamma), channels->at(beta)},
+           {machine.get(result).at(y), channels->at(mean), channels->at(variance)},
+           [=](const Arrays &in) -> Arrays {
+             Statistics statistics = measureChannels(in[0]);
+             Array output = normalize(in[0], in[1], in[2], statistics, epsilon);
+             double count = double(output.values.size()) / double(output.sizes[1]);
+             for (double &value : statistics.variance.values)
+               value *= count / (count - 1);
+             return {output, statistics.mean, statistics.variance};
+           });
+  });
 }
 
 cudnnStatus_t cudnnBatchNormalizationBackward(
-    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *, const void *, const void *,
-    const void *, cudnnTensorDescriptor_t data, const void *x, cudnnTensorDescriptor_t,
-    const void *dy, cudnnTensorDescriptor_t, void *dx, cudnnTensorDescriptor_t channels,
-    const void *gamma, void *dGamma, void *dBeta, double, const void *, const void *) {
-  return normalize(__func__, handle, data, {x, dy}, dx, channels, {gamma}, {dGamma, dBeta});
+    cudnnHandle_t handle, cudnnBatchNormMode_t, const void *one, const void *zero,
+    const void *parameterOne, const void *parameterZero, cudnnTensorDescriptor_t data,
+    const void *x, cudnnTensorDescriptor_t delta, const void *dy, cudnnTensorDescriptor_t result,
+    void *dx, cudnnTensorDescriptor_t channels, const void *gamma, void *dGamma, void *dBeta,
+    double epsilon, const void *, const void *) {
+  return answer(__func__, [&] {
+    checkChannels(data, channels, one, zero);
+    checkChannels(data, channels, parameterOne, parameterZero);
+    submit(handle, {data->at(x), machine.get(delta).at(dy), channels->at(gamma)},
+           {machine.get(result).at(dx), channels->at(dGamma), channels->at(dBeta)},
+           [=](const Arrays &in) { return differentiateBatchNorm(in[0], in[1], in[2], epsilon); });
+  });
 }
 
 //===----------------------------------------------------------------------===//
@@ -132,7 +186,7 @@ cudnnStatus_t cudnnSetRNNDescriptor_v8(cudnnRNNDescriptor_t layer, cudnnRNNAlgo_
   return answer(__func__, [&] {
     machine.requireHandle(dropout);
     require(projectedWidth == width && layerCount == 1, "there is one layer, without a projection");
-    machine.get(layer) = {getElementSize(type), depth, width};
+    machine.get(layer) = {getElement(type), depth, width};
     machine.counts["tensor cores"] += math != CUDNN_FMA_MATH;
   });
 }
@@ -143,7 +197,7 @@ cudnnStatus_t cudnnSetRNNDataDescriptor(cudnnRNNDataDescriptor_t sequence, cudnn
   return answer(__func__, [&] {
     require(steps > 0 && std::ranges::count(std::span(lengths, batch), steps) == batch,
             "all sequences have all steps");
-    machine.get(sequence) = {{{steps, batch, width}, getElementSize(type) * steps * batch * width}};
+    machine.get(sequence) = {getElement(type), {steps, batch, width}};
   });
 }
 
@@ -165,10 +219,10 @@ cudnnStatus_t cudnnGetRNNWeightParams(cudnnHandle_t, cudnnRNNDescriptor_t layer,
                                       void **matrixAddress, cudnnTensorDescriptor_t,
                                       void **biasAddress) {
   return answer(__func__, [&] {
-    char *start = static_cast<char *>(const_cast<void *>(block));
-    *matrixAddress = start + machine.get(layer).getOffset(matrix);
-    *biasAddress =
-        start + layer->getOffset(2 * kGateCount) + layer->elementSize * matrix * layer->width;
+    auto gate = machine.get(layer).getGate(block, int64_t(matrix % kGateCount));
+    bool isHidden = size_t(matrix) >= kGateCount;
+    *matrixAddress = const_cast<void *>(gate[isHidden].address);
+    *biasAddress = isHidden ? nullptr : const_cast<void *>(gate[2].address);
   });
 }
 
@@ -180,23 +234,23 @@ cudnnStatus_t cudnnRNNForward(cudnnHandle_t handle, cudnnRNNDescriptor_t layer, 
                               size_t weightBytes, const void *weights, size_t workspaceBytes,
                               void *workspace, size_t, void *) {
   return answer(__func__, [&] {
-    int steps = machine.get(input).sizes[0], batch = input->sizes[1];
+    int64_t steps = machine.get(input).sizes[0], batch = input->sizes[1];
     require(input->sizes[2] == machine.get(layer).depth &&
-                machine.get(output).sizes == std::vector{steps, batch, layer->width} &&
-                machine.get(hidden).sizes == std::vector{1, batch, layer->width} &&
+                machine.get(output).sizes == List{steps, batch, layer->width} &&
+                machine.get(hidden).sizes == List{1, batch, layer->width} &&
                 machine.get(cell).sizes == hidden->sizes,
             "the shapes of a layer agree");
     require(weightBytes >= layer->countBytes() && workspaceBytes >= kRnnWorkspaceBytes,
             "a layer gets the memory that it needs");
+    std::vector inputs = {input->at(x), hidden->at(hx), cell->at(cx)};
+    for (size_t gate = 0; gate < kGateCount; ++gate)
+      inputs.append_range(layer->getGate(weights, int64_t(gate)));
     LibraryWork work;
-    work.read(x, input->byteCount);
-    work.write(y, output->byteCount);
-    for (const void *state : {hx, cx})
-      work.read(state, hidden->byteCount);
-    for (const void *state : {hy, cy})
-      work.write(state, hidden->byteCount);
-    work.read(weights, weightBytes);
+    work.alignment = getSize(layer->element);
     work.useWorkspace(workspace, workspaceBytes);
-    work.submit(machine.get(handle).stream);
+    submit(
+        handle, inputs, {output->at(y), hidden->at(hy), cell->at(cy)},
+        [](const Arrays &in) { return runLstm(in[0], in[1], in[2], std::span(in).subspan(3)); },
+        work);
   });
 }
