@@ -112,6 +112,17 @@ def test_top_k(any_graph, element):
     any_graph.check()
 
 
+@pytest.mark.parametrize(("k", "flags", "sign"), [(0, "", 1), (45, "largest ties_to_last", -1)])
+def test_top_k_of_a_long_axis(any_graph, k, flags, sign):
+    x = np.float32(sample("i16", (2, 9001, 2), -3000, 3000))
+    x[x % 1000 == 0] = np.nan
+    order = np.lexsort((sign * np.indices(x.shape)[1], sign * np.nan_to_num(x, nan=4000)), axis=1)
+    indices = order[:, : k or None]
+    expected = [indices, np.take_along_axis(x, indices, 1)]
+    any_graph.unary(f"top_k {{}} axis 1 k {k} {flags}", x, expected)
+    any_graph.check()
+
+
 @pytest.mark.parametrize("element", ["f32", "f64", "i32"])
 def test_dot(any_graph, element):
     for lhs, rhs, contract, batch in [

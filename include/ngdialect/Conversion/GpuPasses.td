@@ -46,9 +46,9 @@ def GpuSplitReductionsPass : Pass<"ng-gpu-split-reductions", "::mlir::func::Func
   let description = [{
     One with few results becomes two kernels, of which the first reduces parts. The position of an
     extreme becomes the least position that holds it. Scatters, running reductions and top-k become
-    kernels of their own.
+    kernels of their own, and a top-k along a long axis becomes a merge sort.
   }];
-  let dependentDialects = ["::mlir::ng::NgDialect"];
+  let dependentDialects = ["::mlir::ng::gen::GenDialect"];
 }
 
 def GpuToHostPass : Pass<"ng-gpu-to-host", "::mlir::ModuleOp"> {

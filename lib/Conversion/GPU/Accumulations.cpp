@@ -131,8 +131,8 @@ static void emitKernel(KernelBuilder &b, TopKOp op, Address indices, Address val
         Value other = b.loadScalar(input + (place[0] * length + position) * inner + place[2]);
         Value otherPosition = b.getValue(position), ownPosition = b.getValue(place[1]);
         ScalarBuilder s = getScalars(b, op);
-        Value precedes = s.precedes(op, s.toComputeType(other), otherPosition, s.toComputeType(own),
-                                    ownPosition);
+        Value precedes = s.precedes(op.getLargest(), op.getTiesToLast(), s.toComputeType(other),
+                                    otherPosition, s.toComputeType(own), ownPosition);
         return Values{b.getValue(b.getIndex(rank[0]) + b.select(precedes, Index(1), 0))};
       });
     };
@@ -146,6 +146,52 @@ static void emitKernel(KernelBuilder &b, TopKOp op, Address indices, Address val
   });
 }
 
+/// Each thread counts the elements of its group that come before its own, by a search in each run.
+static void emitKernel(KernelBuilder &b, gen::MergeOp op, Address indices, Address values) {
+  Indices shape = b.getShape(op.getInput());
+  Index outer = gen::multiplyAll(ArrayRef(shape).take_front(op.getAxis())),
+        length = shape[op.getAxis()];
+  Index inner = gen::multiplyAll(ArrayRef(shape).drop_front(op.getAxis() + 1));
+  Index total = gen::multiplyAll(shape), number = getThreadNumber(b, total);
+  int64_t run = op.getRun(), group = op.getGroup(), k = op.getK();
+  int64_t usedCount = k == 0 ? run : std::min(k, run);
+
+  auto merge = [&](const Indices &place) {
+    auto getOffset = [&](Index step) { return (place[0] * length + step) * inner + place[2]; };
+    auto read = [&](Value tensor, Index step) {
+      return b.loadScalar(*b.find(tensor) + getOffset(step));
+    };
+    Value own = read(op.getInput(), place[1]), position = read(op.getPositions(), place[1]);
+    Index start = group == 0 ? 0 : b.divide(place[1], group) * group;
+    Index size = group == 0 ? length : b.minimum(length - start, group);
+    auto countRun = [&](Index which, ValueRange rank) {
+      Index first = start + which * run, count = b.minimum(length - first, usedCount);
+      auto halve = [&](Index, ValueRange carried) {
+        Index found = b.getIndex(carried[0]), stride = b.getIndex(carried[1]);
+        Index more = b.minimum(found + stride, count), probe = first + more - 1;
+        Value other = read(op.getInput(), probe), otherPosition = read(op.getPositions(), probe);
+        ScalarBuilder s(op.getLoc(), b.getBuilder(), getElementType(op.getInput()));
+        Value precedes = s.precedes(op.getLargest(), op.getTiesToLast(), s.toComputeType(other),
+                                    otherPosition, s.toComputeType(own), position);
+        return Values{b.getValue(b.select(precedes, more, found)), b.getValue(b.divide(stride, 2))};
+      };
+      int64_t stepCount = llvm::bit_width<uint64_t>(usedCount);
+      Values search =
+          b.loop(stepCount, Values{b.getValue(0), b.getValue(1L << (stepCount - 1))}, halve);
+      return Values{b.getValue(b.getIndex(rank[0]) + b.getIndex(search[0]))};
+    };
+    Index rank = b.getIndex(b.loop(b.divideUp(size, run), b.getValue(0), countRun).front());
+    b.when(k == 0 ? b.always() : b.isLess(rank, k), [&] {
+      b.store(position, indices + getOffset(start + rank));
+      b.store(own, values + getOffset(start + rank));
+    });
+  };
+  b.when(b.isLess(number, total), [&] {
+    Indices place = b.delinearize(number, {outer, length, inner});
+    b.when(b.isLess(b.remainder(place[1], run), usedCount), [&] { merge(place); });
+  });
+}
+
 namespace {
 struct GpuEmitAccumulationsPass final
     : ng::impl::GpuEmitAccumulationsPassBase<GpuEmitAccumulationsPass> {
@@ -155,7 +201,9 @@ struct GpuEmitAccumulationsPass final
     std::optional<GpuTarget> target = GpuTarget::parse(arch, kernel.getLoc());
     if (!target)
       return signalPassFailure();
-    auto isAccumulation = [](Operation *op) { return isa<CumulateOp, ScatterOp, TopKOp>(op); };
+    auto isAccumulation = [](Operation *op) {
+      return isa<CumulateOp, gen::MergeOp, ScatterOp, TopKOp>(op);
+    };
     if (!isAccumulation(&kernel.front().front()))
       return;
     auto emit = [&](GraphBuilder &builder, LoopEmitter &emitter, Operation *op) {
@@ -165,7 +213,8 @@ struct GpuEmitAccumulationsPass final
       Address result{emitter.getResultBuffer(0)};
       TypeSwitch<Operation *>(op)
           .Case<CumulateOp, ScatterOp>([&](auto op) { ::emitKernel(b, op, result); })
-          .Case([&](TopKOp op) { ::emitKernel(b, op, result, {emitter.getResultBuffer(1)}); });
+          .Case<gen::MergeOp, TopKOp>(
+              [&](auto op) { ::emitKernel(b, op, result, {emitter.getResultBuffer(1)}); });
     };
     if (failed(emitKernelBody(kernel, isAccumulation, emit)))
       signalPassFailure();

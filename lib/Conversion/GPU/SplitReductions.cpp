@@ -87,6 +87,34 @@ static void findByReductions(Op op) {
   op.erase();
 }
 
+/// The kernel of a top-k compares each element with all others, which suits only a short axis.
+static void sortByMerging(TopKOp op) {
+  constexpr int64_t kMaxShortLength = 1024, kFirstGroup = 32, kRunsPerGroup = 16;
+  // The last step for a dynamic length merges runs of 8192, however many there are.
+  constexpr int64_t kAssumedLength = 1 << 17;
+  int64_t axis = op.getAxis(), k = op.getK(),
+          length = getTensorType(op.getInput()).getDimSize(axis);
+  if (ShapedType::isDynamic(length))
+    length = kAssumedLength;
+  if (length <= kMaxShortLength) {
+    isolate(op);
+    return;
+  }
+  GraphBuilder b(op.getLoc(), op);
+  SmallVector<Value> sorted{b.make<IotaOp>(b.getSizes(op.getInput()), axis, op.getIndexType()),
+                            op.getInput()};
+  for (int64_t run = 1, group = kFirstGroup; run < length; run = group, group *= kRunsPerGroup)
+    sorted =
+        isolate(gen::MergeOp::create(b, sorted[0], sorted[1], axis, run, group < length ? group : 0,
+                                     k, op.getLargest(), op.getTiesToLast()))
+            .getResults();
+  for (auto [result, whole] : llvm::zip_equal(op.getResults(), sorted))
+    result.replaceAllUsesWith(
+        b.castTo(k == 0 ? whole : b.sliceAlong(whole, axis, b.getIndexAttr(0), b.getIndexAttr(k)),
+                 result.getType()));
+  op.erase();
+}
+
 namespace {
 struct GpuSplitReductionsPass final : ng::impl::GpuSplitReductionsPassBase<GpuSplitReductionsPass> {
   void runOnOperation() override {
@@ -100,7 +128,8 @@ struct GpuSplitReductionsPass final : ng::impl::GpuSplitReductionsPassBase<GpuSp
       TypeSwitch<Operation *>(op)
           .Case([](ArgMaxOp op) { findByReductions<MaxOp>(op); })
           .Case([](ArgMinOp op) { findByReductions<MinOp>(op); })
-          .Case<CumulateOp, ScatterOp, TopKOp>(isolate);
+          .Case(sortByMerging)
+          .Case<CumulateOp, ScatterOp>(isolate);
     });
     forEachOp([](Operation *op) {
       if (auto reduction = dyn_cast<ReductionOpInterface>(op))

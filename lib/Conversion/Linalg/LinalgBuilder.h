@@ -39,8 +39,9 @@ public:
   Value isLess(Value lhs, Value rhs);
   /// One step of a scatter or of a running reduction.
   Value combine(Combiner combiner, Value total, Value element);
-  /// Whether `op` ranks one element, at its position along the axis, before another.
-  Value precedes(TopKOp op, Value element, Value position, Value other, Value otherPosition);
+  /// Whether a top-k ranks one element, at its position along the axis, before another.
+  Value precedes(bool largest, bool tiesToLast, Value element, Value position, Value other,
+                 Value otherPosition);
   /// Converts as `ng.convert` does, to the compute type of `target`.
   Value convert(Value value, Type target);
 

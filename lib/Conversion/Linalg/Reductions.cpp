@@ -208,13 +208,12 @@ static Value sortsBefore(ScalarBuilder &s, Value lhs, Value rhs) {
                                s.isEqual(lhs, lhs));
 }
 
-Value ScalarBuilder::precedes(TopKOp op, Value element, Value position, Value other,
-                              Value otherPosition) {
-  if (op.getLargest())
+Value ScalarBuilder::precedes(bool largest, bool tiesToLast, Value element, Value position,
+                              Value other, Value otherPosition) {
+  if (largest)
     std::swap(element, other);
-  Value winsTie = make<arith::CmpIOp>(op.getTiesToLast() ? arith::CmpIPredicate::sgt
-                                                         : arith::CmpIPredicate::slt,
-                                      position, otherPosition);
+  Value winsTie = make<arith::CmpIOp>(
+      tiesToLast ? arith::CmpIPredicate::sgt : arith::CmpIPredicate::slt, position, otherPosition);
   return make<arith::OrIOp>(
       sortsBefore(*this, element, other),
       select(sortsBefore(*this, other, element), make<arith::ConstantIntOp>(0, 1), winsTie));
@@ -234,8 +233,9 @@ static SmallVector<Value> lowerTopK(TopKOp op, LinalgBuilder &b) {
 
   auto countPredecessors = [&](OpBuilder &builder, ValueRange x) {
     ScalarBuilder s(op.getLoc(), builder, type);
-    Value precedes = s.precedes(op, s.toComputeType(x[1]), s.make<linalg::IndexOp>(rank),
-                                s.toComputeType(x[0]), s.make<linalg::IndexOp>(axis));
+    Value precedes = s.precedes(op.getLargest(), op.getTiesToLast(), s.toComputeType(x[1]),
+                                s.make<linalg::IndexOp>(rank), s.toComputeType(x[0]),
+                                s.make<linalg::IndexOp>(axis));
     return SmallVector<Value>{
         s.make<arith::AddIOp>(x[2], s.make<arith::ExtUIOp>(indexType, precedes))};
   };

@@ -6,6 +6,7 @@
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
+using namespace mlir::ng;
 using namespace mlir::ng::gen;
 
 #include "ngdialect/Dialect/Gen/GenDialect.cpp.inc"
@@ -18,6 +19,12 @@ void GenDialect::initialize() {
 #define GET_OP_LIST
 #include "ngdialect/Dialect/Gen/GenOps.cpp.inc"
       >();
+}
+
+LogicalResult MergeOp::inferShapes(Adaptor op, ShapeRules &rules) {
+  std::optional<SymbolicShape> shape = rules.getShape(op.getInput());
+  (void)rules.addResult(shape, getElementType(op.getPositions()));
+  return rules.addResult(shape, getElementType(op.getInput()));
 }
 
 std::optional<int64_t> mlir::ng::gen::countRows(Value tensor, int64_t outerRank) {

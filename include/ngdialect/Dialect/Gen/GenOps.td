@@ -5,7 +5,7 @@
 
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
-include "ngdialect/Dialect/NgAttrs.td"
+include "ngdialect/Dialect/NgOpBase.td"
 
 def Gen_Dialect : Dialect {
   let name = "ng_gen";
@@ -89,6 +89,20 @@ def Gen_LstmOp : Gen_AnchorOp<"lstm"> {
   }];
   let arguments = (ins Gen_TensorOfRank<3>:$projected, Gen_TensorOfRank<2>:$weights,
     Gen_Tensor:$init, Gen_TensorOfRank<2>:$hidden, Gen_TensorOfRank<2>:$cell, UnitAttr:$reverse);
+}
+
+def Gen_MergeOp : Gen_Op<"merge", [NoMemoryEffect, Ng_InferShapes]> {
+  let summary = "One step of a merge sort, in the order of `ng.top_k`";
+  let description = [{
+    Along `axis`, each `run` elements are sorted, and `positions` says where they first were. In the
+    results, each `group` elements are sorted, or with 0 all of them. If `k` is not 0, only the first
+    `k` of a run are read, and only the first `k` of a group are written.
+  }];
+  let arguments = (ins AnyRankedTensor:$positions, AnyRankedTensor:$input, Ng_IntAttr:$axis,
+    Ng_IntAttr:$run, Ng_IntAttr:$group, Ng_IntAttr:$k, UnitAttr:$largest, UnitAttr:$ties_to_last);
+  let results = (outs AnyRankedTensor:$indices, AnyRankedTensor:$values);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+  let extraClassDeclaration = "static ::llvm::LogicalResult inferShapes(Adaptor op, ShapeRules &rules);";
 }
 
 def Gen_GridOp : Gen_Op<"grid"> {
