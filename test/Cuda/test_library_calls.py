@@ -1,6 +1,8 @@
 """How cuBLASLt and cuDNN are called, as their doubles see it."""
 
 import gc
+import os
+import subprocess
 from contextlib import contextmanager
 
 import driver
@@ -71,3 +73,14 @@ def test_a_refusal_names_the_problem(tmp_path):
     ):
         call(model, compiled, 6)
     call(model, compiled, 6)
+
+
+def test_a_library_that_cannot_be_loaded_is_named(tmp_path):
+    model = Model("f32")
+    CASES["lstm"].build(model)
+    artifact = compile_for_libraries(model, CASES["lstm"].steps, tmp_path)
+    (tmp_path / "libcudnn.so.9").touch()
+    environment = os.environ | {"LD_LIBRARY_PATH": f"{tmp_path}:{os.environ['LD_LIBRARY_PATH']}"}
+    process = subprocess.run(["ng-run", artifact], env=environment, capture_output=True, text=True)
+    assert process.returncode == 1
+    assert "libcudnn.so.9" in process.stderr
