@@ -90,8 +90,8 @@ static std::vector<Id> listIds(auto function, auto... arguments) {
 }
 
 std::vector<DeviceFacts> opencl::findDevices() {
-  // Or else PoCL 7.1 repeats loads from local memory after a barrier, when it may have changed.
-  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/false);
+  // The default method of PoCL 7.1 gives wrong results around barriers; see docs/opencl.md.
+  setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/false);
   std::vector<DeviceFacts> devices;
   for (cl_platform_id platform : listIds<cl_platform_id>(clGetPlatformIDs))
     for (cl_device_id id : listIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
