@@ -18,9 +18,12 @@ namespace {
 struct ScopeLimiter final : ASTConsumer {
   void HandleTranslationUnit(ASTContext &context) override {
     std::vector<Decl *> scope;
-    // The precompiled header has none of ours, so it can stay unloaded.
-    for (Decl *decl : context.getTranslationUnitDecl()->noload_decls())
-      if (!context.getSourceManager().isInSystemHeader(decl->getLocation()))
+    // Loading the precompiled header is slow, so only the file that makes it looks into it.
+    const SourceManager &sources = context.getSourceManager();
+    TranslationUnitDecl *unit = context.getTranslationUnitDecl();
+    StringRef name = sources.getFileEntryRefForID(sources.getMainFileID())->getName();
+    for (Decl *decl : name.contains("Precompiled") ? unit->decls() : unit->noload_decls())
+      if (!sources.isInSystemHeader(decl->getLocation()))
         scope.push_back(decl);
     context.setTraversalScope(scope);
   }

@@ -2,22 +2,30 @@ add_subdirectory(CUDA)
 
 ng_tablegen(Compiler/Passes.td Compiler/Passes.h.inc -gen-pass-decls -name=NgCompiler)
 
+# From MLIR to MLIR, which needs no code generator and no linker.
+ng_add_component(NgPipelines
+  CleanUp.cpp
+  CPU/CpuPipeline.cpp
+  CPU/LowerToLLVM.cpp
+  CUDA/CudaPipelines.cpp
+  GPU/GpuPipeline.cpp
+  OpenCL/OpenCLPipelines.cpp
+  Optimize.cpp
+  Pipelines.cpp
+  Registration.cpp
+  LINK NgCudaLibraries NgDialect NgToCpu NgToCuda NgToGpu NgToLinalg NgToOpenCL NgTransforms)
+
 ng_add_component(NgCompiler
   Backends.cpp
-  CleanUp.cpp
   Compile.cpp
   CPU/CpuBackend.cpp
-  CPU/CpuPipeline.cpp
   CPU/HostProgram.cpp
-  CPU/LowerToLLVM.cpp
   CPU/NativeCode.cpp
   CUDA/CudaBackend.cpp
-  CUDA/CudaPipelines.cpp
   CUDA/MathLibrary.cpp
   CUDA/Ptxas.cpp
   GPU/DeviceBackend.cpp
   GPU/DeviceProgram.cpp
-  GPU/GpuPipeline.cpp
   GPU/KernelModule.cpp
   Hybrid/HybridBackend.cpp
   Hybrid/Partition.cpp
@@ -25,14 +33,12 @@ ng_add_component(NgCompiler
   InterpreterBackend.cpp
   LLVMPasses.cpp
   OpenCL/OpenCLBackend.cpp
-  OpenCL/OpenCLPipelines.cpp
-  Optimize.cpp
-  Pipelines.cpp
-  Registration.cpp
   Signature.cpp
   WriteArtifact.cpp
-  LINK NgCudaLibraries NgDialect NgMathBitcode NgToCpu NgToCuda NgToGpu NgToLinalg NgToOpenCL
-       NgTransforms)
+  LINK NgMathBitcode NgPipelines)
+# These use LLVM's names for what MLIR also has.
+set_source_files_properties(CPU/NativeCode.cpp CUDA/MathLibrary.cpp CUDA/Ptxas.cpp LLVMPasses.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A back end outside this tree links these into a compiler library of its own.
 add_library(NgCompilerEntryPoints OBJECT

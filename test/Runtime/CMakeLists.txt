@@ -21,8 +21,9 @@ add_executable(NgRuntimeTests
   ContextTest.cpp
   LoadTest.cpp
   NpyTest.cpp
-  TestSupport.cpp
-  TopKTest.cpp)
+  TopKTest.cpp
+  # Last, since it brings in the names of LLVM.
+  TestSupport.cpp)
 target_link_libraries(NgRuntimeTests PRIVATE NgDriver GTest::gmock_main)
 target_compile_definitions(NgRuntimeTests PRIVATE
   NG_PROGRAM_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}")

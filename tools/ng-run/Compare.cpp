@@ -15,7 +15,7 @@ using namespace llvm;
 using namespace ngdialect;
 
 /// Enough to tell any two f32 values apart.
-constexpr int kShownDigits = 9;
+constexpr int kComparedDigits = 9;
 
 static double getDefaultTolerance(NgElementType type) {
   return type == NG_BF16 ? 5e-2 : type == NG_F16 ? 1e-2 : 1e-4;
@@ -80,8 +80,8 @@ private:
       return std::nullopt;
     return formatv("element {0} is {1}, not {2} ({3} of {4} elements differ)",
                    formatPosition(first, getShape(actual)),
-                   formatElement(actual, first, kShownDigits),
-                   formatElement(expected, first, kShownDigits), mismatchCount, count);
+                   formatElement(actual, first, kComparedDigits),
+                   formatElement(expected, first, kComparedDigits), mismatchCount, count);
   }
 
   Tolerance tolerance;

@@ -13,6 +13,7 @@
 #include "ngdialect/Dialect/ShapeRules.h"
 
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::ng {
 
@@ -76,6 +77,8 @@ void remarkRefused(Location loc, StringRef name, const Twine &reason);
 
 /// Makes `context` report those as diagnostics.
 void enableRemarks(MLIRContext &context);
+
+inline bool isFloat(Value tensor) { return isa<FloatType>(getElementTypeOrSelf(tensor)); }
 
 } // namespace mlir::ng
 

@@ -22,7 +22,8 @@ static GpuLibraryPasses getLibraryPasses(const CompileOptions &options) {
       .convertToHost = [=](OpPassManager &pm) { pm.addPass(createCudaToHostPass({allowsTf32})); }};
 }
 
-static LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &options, Location loc) {
+static LogicalResult buildCudaPipeline(OpPassManager &pm, const CompileOptions &options,
+                                       Location loc) {
   std::optional<GpuTarget> target = GpuTarget::parse(options.gpuArch, loc);
   if (!target)
     return failure();
@@ -33,8 +34,8 @@ static LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &opti
   return success();
 }
 
-static void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options) {
+static void buildCudaKernelPipeline(OpPassManager &pm, const CompileOptions &options) {
   pm.addPass(createGpuToNVVMPass());
 }
 
-const DevicePipelines ng::kCudaPipelines = {"sm_80", buildPipeline, buildKernelPipeline};
+const DevicePipelines ng::kCudaPipelines = {"sm_80", buildCudaPipeline, buildCudaKernelPipeline};

@@ -13,8 +13,8 @@ using namespace mlir;
 using namespace mlir::ng;
 
 /// Leaves every computation in a fusion.
-static void addGraphPasses(OpPassManager &function, const CompileOptions &options,
-                           const GpuTarget &target, const GpuLibraryPasses &libraries) {
+static void addGpuGraphPasses(OpPassManager &function, const CompileOptions &options,
+                              const GpuTarget &target, const GpuLibraryPasses &libraries) {
   buildGraphOptimizationPipeline(function, options);
   if (libraries.fuseComposites)
     libraries.fuseComposites(function);
@@ -53,7 +53,7 @@ static std::unique_ptr<Pass> createKernelCanonicalizer() {
                                           "(anonymous namespace)::TruncFUIToFPToUIToFP"});
 }
 
-static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options) {
+static void addGpuKernelPasses(OpPassManager &kernel, const CompileOptions &options) {
   kernel.addPass(createGpuEmitAccumulationsPass({options.gpuArch}));
   kernel.addPass(createDecomposePass());
   kernel.addPass(createConvertToLinalgPass());
@@ -76,11 +76,11 @@ static void addKernelPasses(OpPassManager &kernel, const CompileOptions &options
 
 void ng::buildGpuPipeline(OpPassManager &pm, const CompileOptions &options, const GpuTarget &target,
                           const GpuLibraryPasses &libraries) {
-  addGraphPasses(pm.nest<func::FuncOp>(), options, target, libraries);
+  addGpuGraphPasses(pm.nest<func::FuncOp>(), options, target, libraries);
   libraries.convertToHost ? libraries.convertToHost(pm) : pm.addPass(createGpuToHostPass());
   pm.addNestedPass<func::FuncOp>(createCSEPass());
   pm.addNestedPass<func::FuncOp>(createPlanMemoryPass());
   pm.addPass(createGpuDescribeArgumentsPass());
-  addKernelPasses(pm.nest<ModuleOp>().nest<func::FuncOp>(), options);
+  addGpuKernelPasses(pm.nest<ModuleOp>().nest<func::FuncOp>(), options);
   pm.addPass(createGpuOutlinePass({options.gpuArch}));
 }

@@ -11,7 +11,8 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &options, Location loc) {
+static LogicalResult buildOpenCLPipeline(OpPassManager &pm, const CompileOptions &options,
+                                         Location loc) {
   if (options.gpuKernels == "libraries")
     return emitError(loc, "the opencl back end has no libraries, and generates all its kernels");
   CompileOptions portable = options;
@@ -23,11 +24,12 @@ static LogicalResult buildPipeline(OpPassManager &pm, const CompileOptions &opti
   return success();
 }
 
-static void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options) {
+static void buildOpenCLKernelPipeline(OpPassManager &pm, const CompileOptions &options) {
   pm.addPass(createEmulateF16Pass({options.gpuArch}));
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createGpuToOpenCLPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
 }
 
-const DevicePipelines ng::kOpenCLPipelines = {"opencl", buildPipeline, buildKernelPipeline};
+const DevicePipelines ng::kOpenCLPipelines = {"opencl", buildOpenCLPipeline,
+                                              buildOpenCLKernelPipeline};

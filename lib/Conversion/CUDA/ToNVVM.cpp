@@ -50,7 +50,8 @@ static void expandApproximateDivision(arith::DivFOp op) {
   Value inverse = b.make<arith::DivFOp>(constant(1), op.getRhs(), arith::FastMathFlags::afn);
   Value quotient = b.make<arith::MulFOp>(op.getLhs(), inverse);
   // An infinite divisor would make the rest NaN.
-  Value divisor = b.make<arith::MinNumFOp>(op.getRhs(), constant(std::numeric_limits<float>::max()));
+  Value divisor =
+      b.make<arith::MinNumFOp>(op.getRhs(), constant(std::numeric_limits<float>::max()));
   Value rest = b.make<math::FmaOp>(b.make<arith::NegFOp>(divisor), quotient, op.getLhs());
   op.replaceAllUsesWith(b.make<math::FmaOp>(rest, inverse, quotient));
   op.erase();

@@ -81,11 +81,11 @@ static void multiply(KernelBuilder &b, ValueRange upper, ValueRange lower, Value
   auto resultType = LLVM::LLVMStructType::getLiteral(b.elementType.getContext(),
                                                      SmallVector<Type>(4, b.elementType));
   for (size_t k : {0, 2}) {
-    Value result = b.make<NVVM::MmaOp>(
-        resultType, ValueRange{upper[k], lower[k], upper[k + 1], lower[k + 1]}, right.slice(k, 2),
-        sums, ArrayRef<int64_t>{16, 8, 8}, std::nullopt, std::nullopt,
-        std::array{NVVM::MMATypes::tf32, NVVM::MMATypes::tf32},
-        std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
+    Value result =
+        b.make<NVVM::MmaOp>(resultType, ValueRange{upper[k], lower[k], upper[k + 1], lower[k + 1]},
+                            right.slice(k, 2), sums, ArrayRef<int64_t>{16, 8, 8}, std::nullopt,
+                            std::nullopt, std::array{NVVM::MMATypes::tf32, NVVM::MMATypes::tf32},
+                            std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
     for (auto [position, sum] : llvm::enumerate(sums))
       sum = b.make<LLVM::ExtractValueOp>(result, int64_t(position));
   }

@@ -19,8 +19,8 @@
 using namespace mlir;
 using namespace mlir::ng;
 
-static AffineExpr linearize(ArrayRef<AffineExpr> position, ArrayRef<AffineExpr> shape,
-                            MLIRContext *context) {
+static AffineExpr flatten(ArrayRef<AffineExpr> position, ArrayRef<AffineExpr> shape,
+                          MLIRContext *context) {
   AffineExpr offset = getAffineConstantExpr(0, context);
   for (auto [index, size] : llvm::zip_equal(position, shape))
     offset = offset * size + index;
@@ -41,12 +41,11 @@ static Position reshapePosition(ArrayRef<AffineExpr> position, ArrayRef<AffineEx
       ++count;
     if (count > shape.size())
       break;
-    result[target.size() - 1] =
-        linearize(position.take_back(count), shape.take_back(count), context);
+    result[target.size() - 1] = flatten(position.take_back(count), shape.take_back(count), context);
     position = position.drop_back(count);
     shape = shape.drop_back(count);
   }
-  AffineExpr rest = linearize(position, shape, context);
+  AffineExpr rest = flatten(position, shape, context);
   for (; !target.empty(); target = target.drop_back()) {
     bool isOutermost = getElementCount(target.drop_back(), context) == 1;
     result[target.size() - 1] = isOutermost ? rest : rest % target.back();
@@ -180,7 +179,7 @@ Value LoopEmitter::computeReshaped(Value tensor, ArrayRef<AffineExpr> position) 
   if (!isa<BlockArgument>(origin))
     return getElement(origin, reshapePosition(position, shape, getShape(origin), b.getContext()));
   return b.make<memref::LoadOp>(values.lookup(origin),
-                                scopes.materialize(linearize(position, shape, b.getContext())));
+                                scopes.materialize(flatten(position, shape, b.getContext())));
 }
 
 Value LoopEmitter::computeGeneric(linalg::GenericOp op, unsigned result,
@@ -274,7 +273,7 @@ void LoopEmitter::storeResults(ArrayRef<AffineExpr> position, ValueRange element
         output.insert ? getSlicedPosition(output.insert, position) : Position(position);
     memref::StoreOp::create(
         b, element, output.buffer,
-        scopes.materialize(linearize(whole, getShape(output.tensor), b.getContext())));
+        scopes.materialize(flatten(whole, getShape(output.tensor), b.getContext())));
   }
 }
 

@@ -14,8 +14,6 @@
 
 namespace mlir::ng::raising {
 
-inline bool isFloat(Value tensor) { return isa<FloatType>(getElementType(tensor)); }
-
 /// Whether `dot`, which may be null, multiplies two matrices or two batches of them.
 bool isMatrixProduct(DotOp dot);
 

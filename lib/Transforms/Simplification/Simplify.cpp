@@ -15,8 +15,6 @@ namespace mlir::ng {
 using namespace mlir;
 using namespace mlir::ng;
 
-static bool isFloat(Value tensor) { return isa<FloatType>(getElementType(tensor)); }
-
 /// Whether `x op operand` is `x` for every `x`, NaN and both zeros included.
 static bool isNeutral(Operation *op, Value operand) {
   std::optional<double> value = getSplatValue(operand);

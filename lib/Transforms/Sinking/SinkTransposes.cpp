@@ -32,10 +32,10 @@ static bool isPaidFor(TransposeOp op) {
 
 namespace {
 /// The connected ops of one block that can work in one order.
-class Group {
+class OrderedGroup {
 public:
   /// Takes only ops that are not in `tried`, and adds them to it.
-  Group(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> &tried);
+  OrderedGroup(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> &tried);
 
   auto getOps() const { return llvm::make_first_range(members); }
 
@@ -77,7 +77,7 @@ private:
 };
 } // namespace
 
-void Group::add(Operation *op, function_ref<bool(const Permutation &)> fits) {
+void OrderedGroup::add(Operation *op, function_ref<bool(const Permutation &)> fits) {
   if (!op || op->getBlock() != block || tried.contains(op))
     return;
   if (std::optional<Permutation> plan = Permutation::plan(op, order); plan && fits(*plan)) {
@@ -86,13 +86,14 @@ void Group::add(Operation *op, function_ref<bool(const Permutation &)> fits) {
   }
 }
 
-void Group::addUsers(Value tensor) {
+void OrderedGroup::addUsers(Value tensor) {
   for (OpOperand &use : tensor.getUses())
     add(use.getOwner(),
         [&](const Permutation &user) { return readsInOrder(user, use.getOperandNumber()); });
 }
 
-Group::Group(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> &tried)
+OrderedGroup::OrderedGroup(Operation *seed, ArrayRef<int64_t> newOrder,
+                           DenseSet<Operation *> &tried)
     : block(seed->getBlock()), order(newOrder), tried(tried) {
   add(seed, [](const Permutation &) { return true; });
   DenseSet<Value> transposed;
@@ -114,7 +115,7 @@ Group::Group(Operation *seed, ArrayRef<int64_t> newOrder, DenseSet<Operation *> 
   }
 }
 
-Group::Balance Group::countAtOperands() const {
+OrderedGroup::Balance OrderedGroup::countAtOperands() const {
   Balance balance;
   DenseSet<Value> seen;
   for (const auto &[op, member] : members) {
@@ -141,7 +142,7 @@ Group::Balance Group::countAtOperands() const {
   return balance;
 }
 
-Group::Balance Group::countAtResults() const {
+OrderedGroup::Balance OrderedGroup::countAtResults() const {
   Balance balance;
   for (const auto &[op, member] : members) {
     if (isIdentityPermutation(member.resultOrder))
@@ -165,7 +166,7 @@ Group::Balance Group::countAtResults() const {
   return balance;
 }
 
-bool Group::isWorthReordering() const {
+bool OrderedGroup::isWorthReordering() const {
   Balance in = countAtOperands(), out = countAtResults();
   int64_t gain = in.removed + out.removed - in.added - out.added;
   return gain > 0 || (gain == 0 && in.removed > in.added);
@@ -189,7 +190,7 @@ bool ng::sinkTransposes(Operation *root) {
   DenseMap<Attribute, DenseSet<Operation *>> triedByOrder;
   for (Operation *op : getPermutationCandidates(root)) {
     for (const AxisOrder &order : suggestOrders(op)) {
-      Group group(op, order, triedByOrder[rewriter.getDenseI64ArrayAttr(order)]);
+      OrderedGroup group(op, order, triedByOrder[rewriter.getDenseI64ArrayAttr(order)]);
       if (group.isWorthReordering()) {
         group.reorder(rewriter);
         remarkApplied(op->getLoc(), kSinkTransposesName);

@@ -184,13 +184,15 @@ static Behaviour inWarp(std::function<void(std::span<Thread>)> body) {
 }
 
 /// The shape m16n8k8 of TF32.
-static void multiplyMatrices(std::span<Thread> warp, std::span<const Instruction::Operand> operands) {
+static void multiplyMatrices(std::span<Thread> warp,
+                             std::span<const Instruction::Operand> operands) {
   constexpr uint32_t kTf32Bits = 0xffffe000;
   auto toFloat = [](Word bits) -> double { return std::bit_cast<float>(uint32_t(bits)); };
   double left[16][8] = {}, right[8][8] = {};
   for (auto [lane, thread] : std::views::enumerate(warp)) {
     for (size_t number = 0; number < 4; ++number)
-      left[lane / 4 + number % 2 * 8][lane % 4 + number / 2 * 4] = toFloat(thread[operands[4 + number]] & kTf32Bits);
+      left[lane / 4 + number % 2 * 8][lane % 4 + number / 2 * 4] =
+          toFloat(thread[operands[4 + number]] & kTf32Bits);
     for (size_t number = 0; number < 2; ++number)
       right[lane / 4][lane % 4 + number * 4] = toFloat(thread[operands[8 + number]] & kTf32Bits);
   }
