@@ -56,16 +56,20 @@ func.func @main(%x: !m, %w: tensor<32x32xf32>) -> !m {
 """
 
 
-def compute_rounds(x, w):
-    for _ in range(4):
-        powers = np.exp(x.astype(np.float64) @ w)
-        x = powers / powers.sum(1, keepdims=True)
-    return x
-
-
 def load(text, **options):
     return ng.compile(text.encode(), "cuda", **{"gpu_kernels": "generated", **options})
 
 
 def floats(*shape, seed=0):
     return np.random.default_rng(seed).uniform(-1, 1, shape).astype(np.float32)
+
+
+W = 4 * floats(32, 32, seed=99)
+
+
+def check_rounds(actual, x):
+    """Checks the result of ROUNDS on `x` and W."""
+    for _ in range(4):
+        powers = np.exp(x.astype(np.float64) @ W)
+        x = powers / powers.sum(1, keepdims=True)
+    np.testing.assert_allclose(actual, x, rtol=2e-4, atol=1e-6)

@@ -10,7 +10,7 @@ import driver
 import ngdialect as ng
 import pytest
 from driver import Array
-from models import ROUNDS, floats, load
+from models import ROUNDS, W, floats, load
 
 pytestmark = pytest.mark.skipif(not driver.IS_DOUBLE, reason="needs the driver's double")
 
@@ -25,7 +25,7 @@ COSTLY = [
     "cuMemcpyHtoDAsync",
     "cuStreamSynchronize",
 ]
-X, W = floats(3, 32), floats(32, 32)
+X = floats(3, 32)
 
 
 @contextmanager
