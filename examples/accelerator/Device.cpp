@@ -53,6 +53,12 @@ static void *allocate(void *, size_t byteCount, NgErrorSink *errors) {
   return nullptr;
 }
 
+static bool fill(void *, void *target, NgWord value, size_t size, size_t count, NgErrorSink *) {
+  for (size_t element = 0; element < count; ++element)
+    std::memcpy(decode(target) + element * size, &value, size);
+  return true;
+}
+
 static const NgDeviceInfo kInfo = {"Simulated accelerator", "accelerator", ""};
 
 extern "C" NG_API const NgDevice ngDevice = {
@@ -91,12 +97,7 @@ extern "C" NG_API const NgDevice ngDevice = {
           std::memcpy(decode(target), decode(source), byteCount);
           return true;
         },
-    .fill =
-        [](void *, void *target, NgWord value, size_t size, size_t count, NgErrorSink *) {
-          for (size_t element = 0; element < count; ++element)
-            std::memcpy(decode(target) + element * size, &value, size);
-          return true;
-        },
+    .fill = fill,
     .wait = [](void *, NgErrorSink *) { return true; },
     .startTimer =
         [](void *queue, size_t timer, NgErrorSink *) {
