@@ -1,12 +1,8 @@
-from pathlib import Path
-
 import pytest
-
-# Each back end has a manifest in the end-to-end suite.
-MANIFESTS = Path(__file__).parents[1].glob("EndToEnd/expected_failures/*.toml")
+import subject
 
 
-@pytest.fixture(params=sorted(manifest.stem for manifest in MANIFESTS))
+@pytest.fixture(params=[subject.BACKEND] if subject.CHOSEN_BACKEND else ["cpu", "interpreter"])
 def backend(request):
     return request.param
 
