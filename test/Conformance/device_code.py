@@ -23,8 +23,8 @@ from artifact import read_artifact
 
 # Neither generation has f64, and the runtime would describe them like this.
 INTEL_ARCHS = {
-    "tgllp": "opencl,units=6,shared=65536,f64=0",
-    "dg2": "opencl,units=32,shared=65536,f64=0",
+    "tgllp": "opencl,units=6,subgroup=8,shared=65536,f64=0",
+    "dg2": "opencl,units=32,subgroup=8,shared=65536,f64=0",
 }
 
 

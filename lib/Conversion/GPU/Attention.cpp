@@ -79,10 +79,13 @@ AttentionTile::AttentionTile(const GpuTarget &target, gen::AttentionOp op)
     int64_t length = getTensorType(tensor).getDimSize(getSequenceAxis(op));
     return ShapedType::isDynamic(length) ? 128 : length;
   };
+  // Results, and tiles on their way to shared memory, are in registers. Intel's GPUs have fewer.
+  bool isRoomy = target.capability > 0;
+  int64_t mostResults = isRoomy ? 4096 : 2048, mostStaged = isRoomy ? 16384 : 4096;
   auto fits = [&](int64_t queries, int64_t keys) {
     int64_t elements = ((queries + keys) * depth + (queries + width) * keys) * 3 / 2;
     return elements * getElementType(op).getIntOrFloatBitWidth() / 8 <= target.maxSharedBytes &&
-           queries * width <= 4096 && keys * (depth + width) <= 16384;
+           queries * width <= mostResults && keys * (depth + width) <= mostStaged;
   };
   int64_t rows = estimateSize(getTensorType(op).getShape().drop_back());
   while (queries < std::min<int64_t>(64, getLength(op.getQuery())) &&

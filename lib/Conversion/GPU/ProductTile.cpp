@@ -28,7 +28,7 @@ static int64_t estimateRegisters(const ProductTile &tile, Method method, const P
 static bool fits(const ProductTile &tile, const GpuTarget &target, Method method,
                  const ProductSize &size) {
   int64_t threads = tile.getThreadCount(), quadsPerRow = tile.getStageDepth() / kQuad;
-  int64_t mostRegisters = target.capability > 0 ? std::min<int64_t>(232, 65536 / threads) : 128;
+  int64_t mostRegisters = target.capability > 0 ? std::min<int64_t>(232, 65536 / threads) : 112;
   return threads >= 2 * kWarpSize && threads <= std::min<int64_t>(target.maxThreads, 256) &&
          std::min(tile.rows, tile.columns) * quadsPerRow >= threads &&
          tile.cluster <= target.getMaxClusterSize() &&

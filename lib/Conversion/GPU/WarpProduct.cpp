@@ -12,6 +12,9 @@
 #include "WarpProduct.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::ng;
@@ -35,8 +38,32 @@ void WarpProduct::forEachRun(ValueRange sums,
     }
 }
 
+/// Groups of `width` numbers as vectors, unless that is 1.
+static Values pack(KernelBuilder &b, ValueRange numbers, int64_t width) {
+  if (width == 1)
+    return numbers;
+  Values vectors;
+  for (; !numbers.empty(); numbers = numbers.drop_front(width))
+    vectors.push_back(b.make<vector::FromElementsOp>(VectorType::get(width, b.elementType),
+                                                     numbers.take_front(width)));
+  return vectors;
+}
+
+static Values unpack(KernelBuilder &b, ValueRange vectors, int64_t width) {
+  if (width == 1)
+    return vectors;
+  Values numbers;
+  for (Value packed : vectors)
+    for (int64_t lane : llvm::seq(width))
+      numbers.push_back(b.make<vector::ExtractOp>(packed, lane));
+  return numbers;
+}
+
 void WarpProduct::stepDirectly(const SharedTile &lhs, Index lhsStep, const SharedTile &rhs,
                                Index rhsStep, Values &sums) const {
+  // A GPU's compiler takes vectors apart again, but an OpenCL device may be a CPU.
+  int64_t width = b.target.isCuda() ? 1 : std::gcd(columns / kGroupSize, 8);
+  Values packed = pack(b, sums, width);
   for (int64_t offset = 0; offset < kStepDepth; offset += kQuad) {
     SmallVector<Values> left, right;
     for (int64_t row = 0; row < rows; row += kGroupCount)
@@ -44,14 +71,18 @@ void WarpProduct::stepDirectly(const SharedTile &lhs, Index lhsStep, const Share
     for (int64_t column = 0; column < columns; column += kGroupSize)
       right.push_back(b.load(rhs.at(firstColumn + member + column, rhsStep, offset), kQuad));
     for (int64_t k : llvm::seq(kQuad)) {
-      Value *sum = sums.begin();
-      for (const Values &x : left)
-        for (const Values &y : right) {
-          *sum = b.fma(x[k], y[k], *sum);
+      Values ys = pack(b, llvm::map_to_vector(right, [&](const Values &y) { return y[k]; }), width);
+      Value *sum = packed.begin();
+      for (const Values &x : left) {
+        Value repeated = pack(b, Values(width, x[k]), width).front();
+        for (Value y : ys) {
+          *sum = b.fma(repeated, y, *sum);
           ++sum;
         }
+      }
     }
   }
+  sums = unpack(b, packed, width);
 }
 
 namespace {

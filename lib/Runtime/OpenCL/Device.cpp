@@ -12,9 +12,8 @@
 using namespace ngdialect;
 using namespace ngdialect::opencl;
 
-/// Intel's GPUs have the registers for 16 lanes, and large blocks gain nothing on them. A CPU
-/// reports its cache as shared memory.
-constexpr size_t kPreferredSubgroupWidth = 16, kMaxThreads = 256, kMaxSharedBytes = 64 << 10;
+/// Large blocks gain nothing on Intel's GPUs. A CPU reports its cache as shared memory.
+constexpr size_t kMaxThreads = 256, kMaxSharedBytes = 64 << 10;
 
 template <typename Number>
 static Number getNumber(cl_device_id id, cl_device_info question) {
@@ -69,10 +68,13 @@ bool DeviceFacts::hasSubgroupWidth(size_t width) const {
 }
 
 std::string DeviceFacts::getArch() const {
-  return std::format(
-      "opencl,units={},subgroup={},threads={},shared={},f64={:d},f16={:d}", unitCount,
-      hasSubgroupWidth(kPreferredSubgroupWidth) ? kPreferredSubgroupWidth : 1,
-      std::min(maxThreads, kMaxThreads), std::min(maxSharedBytes, kMaxSharedBytes), hasF64, hasF16);
+  // The lanes of an Intel GPU's subgroup share 128 registers, so fewer lanes spill less.
+  size_t subgroupWidth = kind == std::string_view("gpu") && hasSubgroupWidth(8) ? 8
+                         : hasSubgroupWidth(16)                                 ? 16
+                                                                                : 1;
+  return std::format("opencl,units={},subgroup={},threads={},shared={},f64={:d},f16={:d}",
+                     unitCount, subgroupWidth, std::min(maxThreads, kMaxThreads),
+                     std::min(maxSharedBytes, kMaxSharedBytes), hasF64, hasF16);
 }
 
 /// Calls `clGetPlatformIDs` or `clGetDeviceIDs`, to which finding nothing is an error.
