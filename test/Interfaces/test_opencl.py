@@ -1,7 +1,6 @@
 """What the opencl back end does beyond computing: devices, refusals, times and binaries."""
 
 import json
-import os
 import re
 from pathlib import Path
 
