@@ -57,6 +57,16 @@ static void expandApproximateDivision(arith::DivFOp op) {
   op.erase();
 }
 
+/// LLVM takes its intrinsic to touch no memory, and so would be free to move loads before it.
+static void keepAccessesBehind(NVVM::GriddepcontrolOp op) {
+  if (op.getKind() != NVVM::GridDepActionKind::wait)
+    return;
+  IRRewriter(op).replaceOpWithNewOp<LLVM::InlineAsmOp>(
+      op, Type(), ValueRange(), "griddepcontrol.wait;", "~{memory}", /*has_side_effects=*/true,
+      /*is_align_stack=*/false, LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
+      /*operand_attrs=*/nullptr);
+}
+
 static LogicalResult lower(gpu::GPUFuncOp kernel) {
   MLIRContext *context = kernel.getContext();
   LowerToLLVMOptions options(context);
@@ -98,6 +108,7 @@ struct GpuToNVVMPass final : ng::impl::GpuToNVVMPassBase<GpuToNVVMPass> {
     for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
       kernel.walk([&](Operation *op) { callMathFunction(op, module); });
       kernel.walk(expandApproximateDivision);
+      kernel.walk(keepAccessesBehind);
       if (failed(lower(kernel)))
         return signalPassFailure();
     }

@@ -20,11 +20,13 @@ constexpr int64_t kMinSharedTerms = 16;
 constexpr int64_t kMaxJammedTerms = 256;
 
 int64_t simt::estimateTrips(ArrayRef<scf::ForOp> loops) {
-  int64_t trips = 1;
-  for (scf::ForOp loop : loops)
-    trips = llvm::SaturatingMultiply<uint32_t>(
-        trips, std::min<int64_t>(getConstantIntValue(loop.getUpperBound()).value_or(kTypicalTrips),
-                                 UINT32_MAX));
+  int64_t trips = 1, guess = kTypicalTrips;
+  for (scf::ForOp loop : loops) {
+    std::optional<int64_t> known = getConstantIntValue(loop.getUpperBound());
+    // Seldom are several dynamic sizes all large.
+    int64_t count = known ? std::min<int64_t>(*known, UINT32_MAX) : std::exchange(guess, 2);
+    trips = llvm::SaturatingMultiply<uint32_t>(trips, count);
+  }
   return std::max<int64_t>(trips, 1);
 }
 
@@ -150,7 +152,8 @@ void Schedule::chooseTeam(Block &row, const GpuTarget &target) {
       copies = roundDown(results / std::max(terms, kMinResultsPerTeam));
     int64_t useful = llvm::PowerOf2Ceil(llvm::divideCeil(std::max(terms, results / copies), kQuad));
     // Long rows get several subgroups each even if there are many, so that they stay in cache.
-    int64_t wanted = std::max({roundDown(enough / rows / copies), int64_t(32), useful / 8});
+    int64_t wanted =
+        std::max({roundDown(enough / rows / copies), int64_t(32), inner.empty() ? 1 : useful / 8});
     team.size = std::min({useful, wanted, largest});
     threadCount = std::max(threadCount, team.size);
   }

@@ -171,7 +171,23 @@ static Arithmetic findConversion(const Instruction &instruction) {
   };
 }
 
+/// For an instruction on both halves of a register, whose type is the modifier at `position`.
+static Arithmetic findPairArithmetic(Instruction instruction, size_t position) {
+  instruction.modifiers[position].resize(3);
+  Arithmetic half = findArithmetic(instruction);
+  if (!half || instruction.name == "setp")
+    return nullptr;
+  if (instruction.name == "cvt")
+    return [=](Word a, Word b, Word) { return half(a, 0, 0) << 16 | uint16_t(half(b, 0, 0)); };
+  return [=](Word a, Word b, Word c) {
+    return half(a >> 16, b >> 16, c >> 16) << 16 | uint16_t(half(a, b, c));
+  };
+}
+
 Arithmetic ptx::findArithmetic(const Instruction &instruction) {
+  for (size_t position = 0; position < instruction.modifiers.size(); ++position)
+    if (instruction.modifiers[position].ends_with("16x2"))
+      return findPairArithmetic(instruction, position);
   const std::string &name = instruction.name, &type = instruction.modifiers.back();
   if (name == "mov" || name == "cvta")
     return [](Word a, Word, Word) { return a; };
