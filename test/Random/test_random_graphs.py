@@ -38,7 +38,8 @@ def find_fault(program: Program, backend: str, seed: int) -> str | None:
     expected = ng.compile(text, "interpreter")(*program.arrays)
     arrays = [array.copy() for array in program.arrays]
     try:
-        options = subject.OPTIONS | {"threads": 1 + seed % 3, "cpu": CPUS[seed % len(CPUS)]}
+        options = subject.OPTIONS.copy()
+        options.update(threads=1 + seed % 3, cpu=CPUS[seed % len(CPUS)])
         model = ng.compile(text, backend, poison=True, **options)
         # A second call meets whatever the first did to the inputs and the weights.
         for _ in range(2):
