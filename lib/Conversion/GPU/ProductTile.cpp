@@ -63,12 +63,6 @@ static double estimateTime(const ProductTile &tile, const GpuTarget &target, Met
 }
 
 ProductTile ProductTile::choose(const GpuTarget &target, Method method, const ProductSize &size) {
-  if (const char *forced = getenv("NG_TILE")) { // SWEEP
-    ProductTile t;                              // SWEEP
-    sscanf(forced, "%ld,%ld,%ld,%ld,%ld,%ld,%ld,%ld", &t.rows, &t.columns, &t.warpRows,
-           &t.warpColumns, &t.slices, &t.cluster, &t.steps, &t.stages); // SWEEP
-    return t;                                                           // SWEEP
-  } // SWEEP
   // Every size is a power of two. These are the numbers of choices.
   constexpr int64_t kChoices[] = {4, 4, 3, 3, 4, 4, 2, 3};
   SmallVector<int64_t> strides = computeStrides(kChoices);

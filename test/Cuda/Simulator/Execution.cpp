@@ -16,7 +16,7 @@ constexpr size_t kWarpSize = 32;
 /// An address in the cluster's shared memory has its block's number, plus one, from this bit on.
 constexpr unsigned kRankShift = 24;
 
-namespace {
+namespace ptx {
 /// What an instruction waits for. It runs when all of those threads have reached it.
 enum class Meeting { None, Warp, Block, Cluster };
 
@@ -51,7 +51,7 @@ struct Copy {
   char *target;
   std::array<char, 16> bytes;
 };
-} // namespace
+} // namespace ptx
 
 struct ptx::Thread {
   Word &operator[](Instruction::Operand operand) { return registers[operand.slot]; }
