@@ -48,7 +48,7 @@ if(TARGET NgCudaModule)
     ng_add_pytest(cuda-double Cuda)
     # The simulator is slow, so it gets the kernels that only CUDA has.
     ng_add_pytest(cuda-simulated Kernels -k
-      "recurrent or infinities or cancels or (test_sentinels and inf and pair) or (test_products and native-1)")
+      "recurrent or in_place or infinities or cancels or (test_sentinels and inf and pair) or (test_products and native-1)")
     set_property(TEST cuda-simulated APPEND PROPERTY ENVIRONMENT
       NG_DOUBLE_SIMULATES=1 NG_TEST_BACKEND=cuda NG_TEST_OPTIONS=gpu_kernels=generated)
     set_property(TEST cuda-double cuda-simulated APPEND PROPERTY ENVIRONMENT_MODIFICATION

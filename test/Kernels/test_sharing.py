@@ -100,3 +100,17 @@ def test_attention_keeps_infinities(graph):
     expected = softmax(np.float64(query) @ key.swapaxes(1, 2), 2) @ value
     graph.op("attention {}, {}, {} scale 1.0", [query, key, value], np.float32(expected), scale=1)
     graph.check()
+
+
+def test_a_reduction_of_a_reduction_in_place():
+    graph = Graph(subject.BACKEND)
+    x, weights = whole_numbers((2, 256, 16)), whole_numbers((16, 16))
+    y = graph.op("dot {}, {}", [x, weights], x @ weights)
+    sums = graph.unary("sum {} axes [2]", y, y.array.sum(2))
+    top = graph.unary("max {} axes [1]", sums, sums.array.max(1))
+    spread = np.broadcast_to(top.array[:, None, None], x.shape)
+    spread = graph.unary("broadcast {} [2, 256, 16] axes [1, 2]", top, spread)
+    z = graph.add("subtract {}, {}", "{results}", [y, spread], y.array - spread.array)
+    graph.op("dot {}, {}", [z, weights], z.array @ weights)
+    graph.results = graph.results[-1:]
+    graph.check()

@@ -19,8 +19,8 @@ static void addGpuGraphPasses(OpPassManager &function, const CompileOptions &opt
   if (libraries.fuseComposites)
     libraries.fuseComposites(function);
   // The smallest tiles of queries, keys and values then fit in shared memory.
-  function.addPass(
-      createSelectAttentionPass({std::min<int64_t>(target.maxSharedBytes / 128, 1024)}));
+  function.addPass(createSelectAttentionPass(
+      {std::min<int64_t>(llvm::alignDown(target.maxSharedBytes / 128, 256), 1024)}));
   function.addPass(createGpuSelectLstmPass({options.gpuArch}));
   buildPrimitivesPipeline(function, options);
   auto simplify = [&] {

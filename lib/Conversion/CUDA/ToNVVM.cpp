@@ -112,6 +112,10 @@ struct GpuToNVVMPass final : ng::impl::GpuToNVVMPassBase<GpuToNVVMPass> {
       if (failed(lower(kernel)))
         return signalPassFailure();
     }
+    // Upstream defines shared memory as an array of no bytes, whose elements LLVM takes for
+    // distinct.
+    for (auto shared : module.getOps<LLVM::GlobalOp>())
+      shared.setLinkage(LLVM::Linkage::External);
     SmallVector<UnrealizedConversionCastOp> casts;
     module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
     reconcileUnrealizedCasts(casts);

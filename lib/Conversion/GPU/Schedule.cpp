@@ -84,6 +84,23 @@ static bool readsColumns(scf::ForOp terms, scf::ForOp loop) {
       .wasInterrupted();
 }
 
+/// How many teams may share the results of a row. One whose reductions read as many elements as it
+/// has results may be computed in place, and so only one team may read it.
+static int64_t countCopies(Block &row, const Nest &inner) {
+  constexpr int64_t kMinResultsPerTeam = 1024;
+  int64_t mostReads = kMinResultsPerTeam;
+  bool isKnown = isStatic(inner);
+  for (auto reduction : llvm::make_filter_range(row.getOps<scf::ForOp>(), isReduction))
+    reduction.walk([&](scf::ForOp loop) {
+      Nest path{loop};
+      while (path.back() != reduction)
+        path.push_back(path.back()->getParentOfType<scf::ForOp>());
+      isKnown &= isStatic(path);
+      mostReads = std::max(mostReads, estimateTrips(path));
+    });
+  return isKnown ? estimateTrips(inner) / mostReads : 1;
+}
+
 void Schedule::findCrossingLoads() {
   constexpr int64_t kMinSide = 8;
   constexpr size_t kMaxLoadCount = 3;
@@ -141,15 +158,7 @@ void Schedule::chooseTeam(Block &row, const GpuTarget &target) {
     threadCount = std::max(threadCount, team.size * fewestRows);
     team.stride = threadCount / team.size;
   } else {
-    // A row that is as long as its reductions may be computed in place, so only one team may read
-    // it.
-    bool isRepeatable = isStatic(inner) && llvm::all_of(reductions, isStatic) &&
-                        llvm::all_of(row.getOps<scf::ForOp>(), [](scf::ForOp loop) {
-                          return !isReduction(loop) || !findReductionNest(loop).empty();
-                        });
-    constexpr int64_t kMinResultsPerTeam = 1024;
-    if (isRepeatable)
-      copies = roundDown(results / std::max(terms, kMinResultsPerTeam));
+    copies = roundDown(countCopies(row, inner));
     int64_t useful = llvm::PowerOf2Ceil(llvm::divideCeil(std::max(terms, results / copies), kQuad));
     // Long rows get several subgroups each even if there are many, so that they stay in cache.
     int64_t wanted =

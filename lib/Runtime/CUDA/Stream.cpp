@@ -21,16 +21,21 @@ void cuda::orderStreams(CUstream first, CUstream second) {
   NG_CUDA(cuStreamWaitEvent, second, event.get(), CU_EVENT_WAIT_DEFAULT);
 }
 
-Stream::Stream(const Program *program) : program(program) {
+static OwnedStream createStream() {
+  CUstream stream;
   // One that blocks would wait for the default stream, and forbid its use while recording.
-  NG_CUDA(cuStreamCreate, &current, CU_STREAM_NON_BLOCKING);
-  own.reset(current);
+  NG_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  return OwnedStream(stream);
 }
+
+Stream::Stream(const Program *program)
+    : program(program), own(createStream()), recorder(createStream()), current(own.get()) {}
 
 CUstream Stream::getStream() {
   followsKernel = false;
-  // The default stream cannot be captured, and other threads may be using the application's.
-  return isRecording ? own.get() : current;
+  // The default stream cannot be captured, and other threads may be ordering results on any
+  // other.
+  return isRecording ? recorder.get() : current;
 }
 
 void Stream::setStream(void *stream) {
@@ -130,7 +135,7 @@ void Stream::readTimer(size_t timer, uint64_t *start, uint64_t *end) {
 
 void Stream::beginRecording() {
   // The other modes would make allocations fail while this lasts, even those of the application.
-  NG_CUDA(cuStreamBeginCapture, own.get(), CU_STREAM_CAPTURE_MODE_RELAXED);
+  NG_CUDA(cuStreamBeginCapture, recorder.get(), CU_STREAM_CAPTURE_MODE_RELAXED);
   isRecording = true;
   followsKernel = false;
 }
@@ -138,7 +143,7 @@ void Stream::beginRecording() {
 CUgraphExec Stream::endRecording() {
   isRecording = followsKernel = false;
   CUgraph graph;
-  NG_CUDA(cuStreamEndCapture, own.get(), &graph);
+  NG_CUDA(cuStreamEndCapture, recorder.get(), &graph);
   std::unique_ptr<CUgraph_st, Destroy<&Driver::cuGraphDestroy>> owner(graph);
   CUgraphExec executable;
   NG_CUDA(cuGraphInstantiateWithFlags, &executable, graph, 0);

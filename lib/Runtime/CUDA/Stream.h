@@ -8,6 +8,7 @@
 namespace ngdialect::cuda {
 
 using Event = std::unique_ptr<CUevent_st, Destroy<&Driver::cuEventDestroy>>;
+using OwnedStream = std::unique_ptr<CUstream_st, Destroy<&Driver::cuStreamDestroy>>;
 
 /// Makes later work on `second` follow all that `first` has been given.
 void orderStreams(CUstream first, CUstream second);
@@ -45,7 +46,7 @@ private:
   void mark(const Event &event);
 
   const Program *program;
-  std::unique_ptr<CUstream_st, Destroy<&Driver::cuStreamDestroy>> own;
+  OwnedStream own, recorder;
   CUstream current;
   bool isRecording = false;
   /// Whether the latest work is a kernel that the next may overlap.

@@ -33,6 +33,8 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned, CUjit
     if (int64_t target = readNumber(text, ".target sm_"); target == 0 || target > 90)
       throw CUDA_ERROR_INVALID_PTX;
     require(!text.contains(".extern .func"), "no function may be left undefined");
+    require(!text.contains("\t.shared ") && !text.contains("\n.shared "),
+            "shared memory is dynamic");
     *module = machine.adopt(new CUmod_st{std::string(text)});
   });
 }
