@@ -100,6 +100,7 @@ def compile_product(size: int, device: str) -> ng.Model:
 def compare(size: int, arguments: argparse.Namespace) -> None:
     a, b = np.random.default_rng(size).uniform(-1, 1, (2, size, size)).astype(np.float32)
     model = compile_product(size, arguments.device)
+    assert model.device
     sides = [lambda: model(a, b)[0], CLBlast(arguments.library, model.device).prepare(a, b)]
     for side in sides:
         np.testing.assert_allclose(side(), a.astype(np.float64) @ b, 0, 1e-5 * size**0.5)

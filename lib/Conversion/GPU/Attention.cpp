@@ -85,7 +85,7 @@ AttentionTile::AttentionTile(const GpuTarget &target, gen::AttentionOp op)
   auto fits = [&](int64_t queries, int64_t keys) {
     int64_t elements = ((queries + keys) * depth + (queries + width) * keys) * 3 / 2;
     return elements * getElementType(op).getIntOrFloatBitWidth() / 8 <= target.maxSharedBytes &&
-           queries * width <= mostResults && keys * (depth + width) <= mostStaged;
+           queries * std::max(width, keys) <= mostResults && keys * (depth + width) <= mostStaged;
   };
   int64_t rows = estimateSize(getTensorType(op).getShape().drop_back());
   while (queries < std::min<int64_t>(64, getLength(op.getQuery())) &&
