@@ -101,7 +101,7 @@ LogicalResult AttentionOp::inferShapes(Adaptor op, ShapeRules &rules) {
   AffineExpr keyCount = getShape(op.getKey(), "key")[*rank - 2];
   AffineExpr valueWidth = getShape(op.getValue(), "value").back();
   auto withMatrix = [&](AffineExpr rows, AffineExpr columns) {
-    SymbolicShape shape(ArrayRef(query).drop_back(2));
+    SymbolicShape shape(ArrayRef<AffineExpr>(query).drop_back(2));
     shape.append({rows, columns});
     return shape;
   };

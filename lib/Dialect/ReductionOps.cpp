@@ -51,7 +51,7 @@ LogicalResult DotOp::inferShapes(Adaptor op, ShapeRules &rules) {
 
   for (auto [a, b] : llvm::zip(ArrayRef(*lhs).take_back(contract), llvm::drop_begin(*rhs, batch)))
     rules.merge(a, b, "cannot contract an axis of size {} with one of size {}");
-  SymbolicShape shape(ArrayRef(*lhs).drop_back(contract));
+  SymbolicShape shape(ArrayRef<AffineExpr>(*lhs).drop_back(contract));
   for (int64_t axis : llvm::seq(batch))
     shape[axis] = rules.merge(shape[axis], (*rhs)[axis], "the operands' batch sizes are {} and {}");
   llvm::append_range(shape, llvm::drop_begin(*rhs, batch + contract));

@@ -15,20 +15,20 @@ using namespace mlir::ng;
 using llvm::Error;
 using llvm::Expected;
 
-namespace {
+namespace mlir::ng {
 /// What is worked out about an op before any run.
-struct Step {
+struct PlannedStep {
   /// At most one of these is set. Without either, the op is run by Activation itself.
   std::optional<Primitive> primitive;
   Evaluator evaluator = nullptr;
   /// The values of the op's own block that no later op uses.
   SmallVector<Value> lastUses;
 };
-} // namespace
+} // namespace mlir::ng
 
 struct Interpreter::Plan {
   Block *body;
-  DenseMap<Operation *, Step> steps;
+  DenseMap<Operation *, PlannedStep> steps;
 };
 
 static Error makeError(Operation *op, const Twine &cause) {
@@ -68,7 +68,7 @@ static Error planValue(Value value, Operation *owner, Interpreter::Plan &plan) {
 }
 
 static Error planOp(Operation *op, Interpreter::Plan &plan) {
-  Step &step = plan.steps[op];
+  PlannedStep &step = plan.steps[op];
   if (isa<scf::ForOp, scf::WhileOp, scf::IfOp, FusionOp, CallIndexOp, func::ReturnOp, scf::YieldOp,
           scf::ConditionOp, YieldOp>(op))
     return Error::success();
@@ -124,7 +124,7 @@ public:
   Expected<Data> runBlock(Block &block, Data arguments);
 
 private:
-  Expected<Data> runLeaf(Operation *op, const Step &step, Data operands);
+  Expected<Data> runLeaf(Operation *op, const PlannedStep &step, Data operands);
   Expected<Data> runRegions(Operation *op, Data operands);
   Expected<Data> runFor(scf::ForOp op, Data operands);
   Expected<Data> runWhile(scf::WhileOp op, Data carried);
@@ -146,7 +146,7 @@ void Activation::bind(ValueRange names, Data data) {
 Expected<Data> Activation::runBlock(Block &block, Data arguments) {
   bind(block.getArguments(), std::move(arguments));
   for (Operation &op : block) {
-    const Step &step = plan.steps.at(&op);
+    const PlannedStep &step = plan.steps.at(&op);
     auto operands =
         llvm::map_to_vector<3>(op.getOperands(), [&](Value name) { return values.at(name); });
     auto releaseLastUses = [&] {
@@ -170,7 +170,7 @@ Expected<Data> Activation::runBlock(Block &block, Data arguments) {
   llvm_unreachable("a block ends with a terminator");
 }
 
-Expected<Data> Activation::runLeaf(Operation *op, const Step &step, Data operands) {
+Expected<Data> Activation::runLeaf(Operation *op, const PlannedStep &step, Data operands) {
   if (auto call = dyn_cast<CallIndexOp>(op))
     return Data{IntegerAttr::get(call.getType(), callIndex)};
   try {

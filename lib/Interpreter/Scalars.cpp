@@ -56,7 +56,7 @@ static Expected<Data> evaluateEmpty(Operation *op, ArrayRef<Datum> operands) {
 static Expected<Data> evaluateCast(Operation *op, ArrayRef<Datum> operands) {
   ArrayRef<int64_t> shape = std::get<Tensor>(operands[0]).getShape();
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  for (auto [axis, declared, size] : llvm::enumerate(type.getShape(), shape))
+  for (const auto &[axis, declared, size] : llvm::enumerate(type.getShape(), shape))
     if (ShapedType::isStatic(declared) && declared != size)
       return createStringError("axis " + Twine(axis) + " must have size " + Twine(declared) +
                                ", but has size " + Twine(size));

@@ -64,7 +64,7 @@ void AnchorSelector::select(DotOp op) const {
 
   GraphBuilder b(op.getLoc(), op);
   Sizes result = getResultSizes(b, op),
-        outer(ArrayRef(result).take_front(getRank(lhs) - contracted));
+        outer(ArrayRef<OpFoldResult>(result).take_front(getRank(lhs) - contracted));
   auto withLast = [&](Sizes sizes, int64_t last) {
     return sizes.push_back(b.getIndexAttr(last)), sizes;
   };

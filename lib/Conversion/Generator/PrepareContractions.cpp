@@ -149,7 +149,7 @@ static LogicalResult stackPhases(ConvolutionOp op) {
                                        WindowAttr::get(op.getContext(), dense), /*groups=*/1,
                                        /*channels_last=*/true);
 
-  Sizes merged = b.getSizes(phases), apart(ArrayRef(merged).drop_back());
+  Sizes merged = b.getSizes(phases), apart(ArrayRef<OpFoldResult>(merged).drop_back());
   for (auto [number, period] : llvm::enumerate(b.getSizes(periods))) {
     apart.push_back(period);
     merged[1 + number] = b.multiplySizes({merged[1 + number], period});

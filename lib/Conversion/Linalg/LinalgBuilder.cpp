@@ -177,7 +177,7 @@ Value ng::buildPaddedRead(OpBuilder &builder, Location loc, Value tensor, ArrayR
     isPresent = isPresent ? b.make<arith::AndIOp>(isPresent, holds) : holds;
   };
   SmallVector<Value> indices;
-  for (auto [number, axis, padded] : llvm::enumerate(axes, where.positions)) {
+  for (const auto &[number, axis, padded] : llvm::enumerate(axes, where.positions)) {
     AffineExpr position = padded - axis.padBelow, index = position.floorDiv(axis.dataDilation);
     if (axis.padBelow > 0)
       require(arith::CmpIPredicate::sge, position, b.getIndexAttr(0));

@@ -99,7 +99,7 @@ static Value lowerPool(PoolOpInterface op, LinalgBuilder &b) {
   SmallVector<WindowAxis> axes = op.getWindow().getAxes(rank);
   SmallVector<AffineExpr> positions;
   SmallVector<int64_t> windowSizes;
-  for (auto [number, axis, size] : llvm::enumerate(axes, op.getSizes())) {
+  for (const auto &[number, axis, size] : llvm::enumerate(axes, op.getSizes())) {
     positions.push_back(b.getAffineDimExpr(number) * axis.stride);
     if (size == 1)
       continue;

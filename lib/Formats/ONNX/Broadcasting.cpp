@@ -63,7 +63,8 @@ Value onnx_import::broadcastTo(OpEmitter &b, Value tensor, ArrayRef<AffineExpr> 
   require(newAxisCount >= 0, "cannot broadcast rank {0} to rank {1}", original.size(),
           shape.size());
   SmallVector<int64_t> keptAxes;
-  for (auto [axis, size, target] : llvm::enumerate(original, shape.drop_front(newAxisCount))) {
+  for (const auto &[axis, size, target] :
+       llvm::enumerate(original, shape.drop_front(newAxisCount))) {
     if (size == 1)
       continue;
     requireBroadcast(b, size, target);

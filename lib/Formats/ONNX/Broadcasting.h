@@ -26,7 +26,7 @@ SmallVector<Value> broadcastTogether(OpEmitter &b, ArrayRef<Value> tensors);
 template <typename Op, typename... Operands>
 Value apply(OpEmitter &b, Value first, Operands... others) {
   Type type = getElementType(first);
-  auto toTensor = [&]<typename Operand>(Operand operand) -> Value {
+  [[maybe_unused]] auto toTensor = [&]<typename Operand>(Operand operand) -> Value {
     if constexpr (std::is_arithmetic_v<Operand>) {
       return b.splat({}, type, operand);
     } else {
