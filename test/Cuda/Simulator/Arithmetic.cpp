@@ -25,7 +25,7 @@ static Real read(Word bits) {
 template <typename Real>
 static Word write(Real value) {
   // The hardware has one NaN for the results of each narrow type.
-  if (value != value && sizeof(Real) < sizeof(Word))
+  if (std::isnan(double(value)) && sizeof(Real) < sizeof(Word))
     return (Word(1) << (8 * sizeof(Real) - 1)) - 1;
   return std::bit_cast<Word>(std::array<Real, sizeof(Word) / sizeof(Real)>{value});
 }
@@ -45,7 +45,10 @@ static Arithmetic findComparison(std::string_view name, auto order) {
        greater = isIn({"gt", "ge", "ne"});
   return [=](Word a, Word b, Word) {
     std::partial_ordering result = order(a, b);
-    return result < 0 ? less : result == 0 ? equal : result > 0 ? greater : holdsIfUnordered;
+    return std::is_lt(result)   ? less
+           : std::is_eq(result) ? equal
+           : std::is_gt(result) ? greater
+                                : holdsIfUnordered;
   };
 }
 
@@ -62,8 +65,8 @@ static Arithmetic findRealArithmetic(const Instruction &instruction) {
   bool keepsNan = instruction.has("NaN");
   auto choose = [=](bool wantsLess) {
     return lift([=](Wide a, Wide b, Wide) {
-      if (a != a || b != b)
-        return keepsNan ? a + b : a != a ? b : a;
+      if (std::isnan(a) || std::isnan(b))
+        return keepsNan ? a + b : std::isnan(a) ? b : a;
       return (a == b ? std::signbit(a) : a < b) == wantsLess ? a : b;
     });
   };
@@ -167,7 +170,7 @@ static Arithmetic findConversion(const Instruction &instruction) {
   Exact limit = std::ldexp(Exact(1), toWidth - isToSigned);
   return [=](Word a, Word, Word) {
     Exact x = value(a);
-    return x != x ? 0 : Word(__int128(std::clamp(x, isToSigned ? -limit : 0, limit - 1)));
+    return std::isnan(x) ? 0 : Word(__int128(std::clamp(x, isToSigned ? -limit : 0, limit - 1)));
   };
 }
 

@@ -10,10 +10,9 @@ using namespace ptx;
 
 static std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> parts;
-  while ((text = text.substr(std::min(text.find_first_not_of(separators), text.size()))).size()) {
-    parts.emplace_back(text.substr(0, text.find_first_of(separators)));
-    text.remove_prefix(parts.back().size());
-  }
+  for (size_t start = 0; (start = text.find_first_not_of(separators, start)) != text.npos;)
+    start += parts.emplace_back(text.substr(start, text.find_first_of(separators, start) - start))
+                 .size();
   return parts;
 }
 
