@@ -136,8 +136,9 @@ void Schedule::chooseTeam(Block &row, const GpuTarget &target) {
   auto roundDown = [](int64_t count) -> int64_t {
     return llvm::bit_floor<uint64_t>(std::max<int64_t>(count, 1));
   };
-  // Without shuffles, every member reads every other's value.
-  int64_t largest = std::min(target.maxThreads, 32 * target.subgroupWidth);
+  // A larger block would leave too few registers for a thread's loads. Without shuffles, every
+  // member reads every other's value.
+  int64_t largest = std::min({target.maxThreads, int64_t(512), 32 * target.subgroupWidth});
   bool canJam = inner.empty() && !outer.empty() && hasWholeQuads(outer.back());
 
   if (inner.empty() && terms < kMinSharedTerms) {
