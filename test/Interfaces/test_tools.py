@@ -134,6 +134,8 @@ def test_sizes_that_disagree_name_the_node(fail, product):
 
 
 def test_unknown_choices(fail, mlp):
-    assert "choose from cpu, interpreter" in fail("ng-run", mlp, "--backend", "abacus")
+    assert "choose from cpu, cuda, interpreter, opencl" in fail(
+        "ng-run", mlp, "--backend", "abacus"
+    )
     assert "'z80'" in fail("ng-compile", mlp, "-o", "model.ngx", "--cpu", "z80")
     assert "missing.onnx" in fail("ng-run", "missing.onnx")
