@@ -140,6 +140,10 @@ static Arithmetic findIntegerArithmetic(const Instruction &instruction) {
 
 static Arithmetic findConversion(const Instruction &instruction) {
   const std::string &from = instruction.modifiers.back(), &to = instruction.modifiers.end()[-2];
+  if (to == "bf16")
+    return [](Word a, Word, Word) -> Word {
+      return std::isnan(read<float>(a)) ? 0x7fff : uint16_t((a + 0x7fff + (a >> 16 & 1)) >> 16);
+    };
   unsigned fromWidth = getWidth(from), toWidth = getWidth(to);
   bool isFromSigned = from[0] == 's', isToSigned = to[0] == 's', isFromReal = from[0] == 'f';
   if (!isFromReal && to[0] != 'f')
@@ -176,7 +180,8 @@ static Arithmetic findConversion(const Instruction &instruction) {
 
 /// For an instruction on both halves of a register, whose type is the modifier at `position`.
 static Arithmetic findPairArithmetic(Instruction instruction, size_t position) {
-  instruction.modifiers[position].resize(3);
+  std::string &type = instruction.modifiers[position];
+  type.erase(type.find('x'));
   Arithmetic half = findArithmetic(instruction);
   if (!half || instruction.name == "setp")
     return nullptr;
