@@ -26,7 +26,9 @@ target_include_directories(NgHeaders INTERFACE
 target_compile_options(NgHeaders INTERFACE
   $<BUILD_INTERFACE:-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers>
   # libstdc++ asks for loops to be unrolled, and Clang warns where it cannot.
-  $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>>)
+  $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>>
+  # GCC takes a source in a batch for a header.
+  $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>>)
 target_compile_definitions(NgHeaders INTERFACE NG_VERSION="${PROJECT_VERSION}")
 
 find_package(nlohmann_json REQUIRED CONFIG)
